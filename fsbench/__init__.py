@@ -1,0 +1,1 @@
+"""Leak-free, fast benchmarks of feature selection."""

@@ -1,0 +1,47 @@
+"""The `fsbench` command. Verbs import the heavy libraries only when they run."""
+
+import importlib
+import logging
+import sys
+from typing import Any
+
+import click
+
+from fsbench.errors import FsbenchError, InputError
+
+VERBS = ("run", "report", "select", "rank", "datasets", "methods", "init")
+
+
+class _Verbs(click.Group):
+    """Finds each verb as `command` in the module of its name, and turns errors into messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return importlib.import_module(f"fsbench.cli.{name}").command if name in VERBS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (FsbenchError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError | OSError) else 1)
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fsbench", prog_name="fsbench")
+def main() -> None:
+    """Benchmark feature selection, or find which columns of a table to keep."""
+    logger = logging.getLogger("fsbench")
+    logger.handlers = [_ToStandardError()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False

@@ -1,0 +1,1 @@
+"""Datasets: the catalogue, downloads, file readers and the cache."""

@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user, and shown without a traceback."""
+
+
+class FsbenchError(Exception):
+    """Base of every error that fsbench raises on purpose."""
+
+
+class InputError(FsbenchError, ValueError):
+    """A bad option, config or file. The message gives the place and the remedy."""
+
+
+class FetchError(FsbenchError):
+    """A dataset could not be had, through no fault of the config."""

@@ -1,0 +1,1 @@
+"""From a config to stored results: plan the tasks, then run them locally or on Dask."""

@@ -1,0 +1,1 @@
+"""Classifiers, metrics and the fast subset scorers."""

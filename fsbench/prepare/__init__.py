@@ -1,0 +1,1 @@
+"""Splits, imputation and encoding, all fitted on training rows."""

@@ -1,0 +1,72 @@
+"""Timing that leaves out compilation, and charges a shared step in full to each of its users."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from time import perf_counter
+from typing import Any, TypeVar
+
+from numba.core import event
+
+T = TypeVar("T")
+_running: ContextVar[Stopwatch | None] = ContextVar("running_stopwatch", default=None)
+
+
+class Stopwatch:
+    """A context manager; read `seconds` after it."""
+
+    def __enter__(self) -> Stopwatch:
+        self.step_seconds: dict[object, float] = {}
+        self._left_out = 0.0
+        self._outer = _running.get()
+        _running.set(self)
+        self._start = perf_counter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        elapsed = perf_counter() - self._start
+        self.own_seconds = max(elapsed - self._left_out, 0.0)
+        _running.set(self._outer)
+        if self._outer:
+            self._outer._left_out += elapsed
+
+    @property
+    def seconds(self) -> float:
+        return self.own_seconds + sum(self.step_seconds.values())
+
+
+class SharedSteps:
+    """Computes each step once, and bills its time to every stopwatch that asks for it."""
+
+    def __init__(self) -> None:
+        self._done: dict[Hashable, tuple[Any, dict[object, float]]] = {}
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._done:
+            with Stopwatch() as watch:
+                value = compute()
+            self._done[key] = value, {**watch.step_seconds, object(): watch.own_seconds}
+        value, bill = self._done[key]
+        if payer := _running.get():
+            payer.step_seconds.update(bill)
+        return value
+
+
+class _CompilerListener(event.Listener):
+    """numba holds its compiler lock both to compile and to load from its cache."""
+
+    def __init__(self) -> None:
+        self._starts: ContextVar[tuple[float, ...]] = ContextVar("compiler_starts", default=())
+
+    def on_start(self, _: object) -> None:
+        self._starts.set((*self._starts.get(), perf_counter()))
+
+    def on_end(self, _: object) -> None:
+        *outer, start = self._starts.get() or (perf_counter(),)
+        self._starts.set(tuple(outer))
+        if not outer and (watch := _running.get()):
+            watch._left_out += perf_counter() - start
+
+
+event.register("numba:compiler_lock", _CompilerListener())

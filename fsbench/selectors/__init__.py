@@ -1,0 +1,1 @@
+"""Feature selectors. They know nothing of configs, storage or clusters."""

@@ -1,0 +1,1 @@
+"""Selectors that score columns without the classifier under test."""

@@ -1,0 +1,1 @@
+"""Wrapper searches: they propose subsets, and the evaluator scores them."""
