@@ -30,6 +30,9 @@ class RawRows:
         numbers = {j: _level_numbers(names) for j, names in enumerate(levels) if names and as_codes}
         return cls(Rows(columns, y, int(y.max()) + 1, n_levels, groups), numbers)
 
+    def take(self, positions: np.ndarray) -> "RawRows":
+        return replace(self, rows=self.rows.take(positions))
+
     def whole(self) -> Rows:
         """Every row, as training rows."""
         return self.split(np.arange(self.rows.n_rows), np.arange(0))[0]

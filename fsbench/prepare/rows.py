@@ -40,6 +40,9 @@ class Rows:
     def with_features(self, features: np.ndarray) -> Rows:
         return replace(self, columns=self.columns[features], n_levels=self.n_levels[features])
 
+    def without_features(self, features: np.ndarray) -> Rows:
+        return self.with_features(np.delete(np.arange(self.n_features), features)) if len(features) else self
+
     def take(self, positions: np.ndarray) -> Rows:
         groups = None if self.groups is None else self.groups[positions]
         return replace(self, columns=self.columns.take(positions, axis=1), y=self.y[positions], groups=groups)

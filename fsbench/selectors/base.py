@@ -1,15 +1,37 @@
-"""The base of every selector."""
+"""The base of every selector, and its face towards scikit-learn."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
+import warnings
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
 
+import numpy as np
+import pandas as pd
 from pydantic import Field
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fsbench.errors import InputError
+from fsbench.models.metrics import METRICS
+from fsbench.models.registry import make_classifier
+from fsbench.names import suggest
+from fsbench.parameters import check_parameters
+from fsbench.prepare.encode import encode_frame
+from fsbench.prepare.impute import RawRows
+from fsbench.prepare.seeds import integer_seed
+from fsbench.prepare.splits import inner_splits
+from fsbench.selectors.inner import InnerValidation
 from fsbench.selectors.problem import Problem, Selection
+from fsbench.selectors.sizes import Size
 
 T = TypeVar("T", bound=type)
+
+# A study sets these for all its selectors alike.
+STUDY_PARAMETERS = ("random_state", "k", "classifier", "cv", "metric")
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -25,8 +47,101 @@ class Selector(SelectorMixin, BaseEstimator):
     name: ClassVar[str] = ""
     source: ClassVar[str] = ""  # a short citation
     revision: ClassVar[int] = 1  # raise it when results change, so that stored ones are recomputed
+    follows_k: ClassVar[bool] = False  # whether a study's k applies
+    wraps_classifier: ClassVar[bool] = False
 
     random_state: Annotated[Any, Field(description="seed of every random choice")] = 0
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
+        """Choose k features, or with None as many as are best."""
         raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose columns of X, which may hold text and missing values. Inner folds keep `groups` whole."""
+        checked = replace(self, **check_parameters(type(self), self.name, self.get_params(deep=False)))
+        raw = self._read(X, y, groups)
+        state = self.random_state
+        seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
+        names = tuple(getattr(self, "feature_names_in_", ()))
+        selection = checked._select_alone(raw, Problem(raw.whole(), (seed,), names))
+        self.support_ = np.isin(np.arange(raw.rows.n_features), selection.features)
+        if selection.scores is not None:
+            self.scores_ = selection.scores.copy()
+        if selection.evaluations is not None:
+            self.n_evaluations_, self.fitness_ = selection.evaluations, selection.fitness
+        return self
+
+    def _select_alone(self, raw: RawRows, problem: Problem) -> Selection:
+        """Select outside a study, by this object's own parameters."""
+        return self._select(problem, None)
+
+    def _read(self, X: Any, y: Any, groups: Any) -> RawRows:
+        if isinstance(X, pd.DataFrame) and X.size:
+            validate_data(self, X, y, skip_check_array=True)
+            columns, levels = encode_frame(X)
+            y = column_or_1d(y, warn=True)
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+            columns, levels = np.ascontiguousarray(X.T), (None,) * X.shape[1]
+        check_consistent_length(columns.T, y, groups)
+        labelled = np.flatnonzero(~pd.isna(y))
+        check_classification_targets(y[labelled])
+        codes, classes = pd.factorize(y, sort=True)
+        if len(classes) < 2:
+            raise InputError("y holds one class only, so no column can be told from another.")
+        groups = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+        raw = RawRows.build(columns, codes.astype(np.int64), levels, groups)
+        return raw if len(labelled) == len(y) else raw.take(labelled)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+@parameters
+class SizedSelector(Selector):
+    """A selector that is told how many columns to keep, or finds out with a classifier."""
+
+    follows_k: ClassVar[bool] = True
+    takes_free: ClassVar[bool] = False  # whether `k: free` is allowed
+
+    k: Annotated[Any, Field(description="a count, a share such as 25%, auto, or for some searches free")] = (
+        "25%"
+    )
+    classifier: Annotated[Any, Field(description="judges subsets: as in a config, or an estimator")] = "nb"
+    cv: Annotated[Any, Field(description="inner folds, or a scikit-learn splitter")] = 5
+    metric: Annotated[str, Field(description="what the inner folds measure")] = "accuracy"
+
+    def check_size(self, size: Size) -> None:
+        if size.text == "free" and not self.takes_free:
+            raise InputError(f'"{self.name}" needs a size. Give it a k of its own: a count, a share or auto.')
+
+    def _select_alone(self, raw: RawRows, problem: Problem) -> Selection:
+        size, n_features = Size.parse(self.k), raw.rows.n_features
+        self.check_size(size)
+        if size.exceeds(n_features):
+            warnings.warn(f"k = {size.text} is capped at the {n_features} columns.", stacklevel=3)
+        if self.wraps_classifier or size.is_open:
+            problem = replace(problem, inner=self._validation(raw, problem))
+        return self._select(problem, size.count(n_features))
+
+    def _validation(self, raw: RawRows, problem: Problem) -> InnerValidation:
+        if self.metric not in METRICS:
+            raise InputError(f'There is no metric "{self.metric}". {suggest(self.metric, METRICS)}')
+        rows = problem.rows
+        if isinstance(self.cv, Integral) and self.cv > 1:
+            splits = inner_splits(rows.y, rows.groups, int(self.cv), problem.random("inner folds"))
+        else:
+            splitter = check_cv(self.cv, rows.y, classifier=True)
+            positions = np.arange(rows.n_rows)
+            pairs = splitter.split(rows.columns.T, rows.y, rows.groups)
+            splits = [(positions[train], positions[test]) for train, test in pairs]
+        seed = integer_seed(problem.seed, "classifier")
+        return InnerValidation(raw, splits, make_classifier(self.classifier), self.metric, seed)

@@ -1,16 +1,12 @@
 """What a selector is given, and what it gives back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fsbench.prepare.rows import Rows
 from fsbench.prepare.seeds import Seed, random_stream
-
-if TYPE_CHECKING:
-    from fsbench.selectors.inner import InnerValidation
+from fsbench.selectors.inner import InnerValidation
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +16,15 @@ class Problem:
     rows: Rows
     seed: Seed = (0,)
     names: tuple[str, ...] = ()
-    largest_k: int = 0  # how far a greedy ranking must go to serve every k of the study
-    inner: "Callable[[], InnerValidation] | None" = None
+    inner: InnerValidation | None = None  # given to the selectors that consult a classifier
 
     def random(self, purpose: str) -> np.random.Generator:
         return random_stream(self.seed, purpose)
+
+    @property
+    def validation(self) -> InnerValidation:
+        assert self.inner is not None
+        return self.inner
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,18 @@
 """Selectors that order the columns once, for every k."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.base import STUDY_PARAMETERS, SizedSelector, parameters
+from fsbench.selectors.inner import as_batch
 from fsbench.selectors.problem import Problem, Selection
+from fsbench.selectors.sizes import size_ladder
+
+# Beyond this, `k: auto` tries only all the columns: a greedy ranking that long would take too long.
+_LONGEST_TRIAL = 500
 
 TieRule = Annotated[
     Literal["seeded", "column"], Field(description="order of equal scores: `seeded` or `column`")
@@ -33,10 +39,9 @@ def order_by_score(scores: np.ndarray, problem: Problem, ties: str) -> np.ndarra
 
 
 @parameters
-class Ranker(Selector):
+class Ranker(SizedSelector):
     """Implement `_score`; or `_rank`, if each pick depends on the earlier ones."""
 
-    k: Annotated[Any, Field(description="a count, a share such as `25%`, or `auto`")] = "25%"
     ties: TieRule = "seeded"
 
     def _score(self, problem: Problem) -> np.ndarray:
@@ -49,6 +54,27 @@ class Ranker(Selector):
         return Ranking(order_by_score(scores, problem, self.ties), scores)
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
-        assert k is not None
-        order, scores = self._rank(problem, k)
-        return Selection(order[:k], scores)
+        fitness = None
+        if k is None:
+            k, fitness = self._best_size(problem)
+        own = {
+            key: value for key, value in self.get_params(deep=False).items() if key not in STUDY_PARAMETERS
+        }
+        step = ("ranking", type(self), repr(own), problem.seed)
+        order, scores = problem.rows.shared(step, lambda: self._rank(problem, k))
+        if len(order) < k:
+            order, scores = self._rank(problem, k)
+        return Selection(order[:k], scores, fitness)
+
+    def _best_size(self, problem: Problem) -> tuple[int, float]:
+        """The smallest size that does best when each inner split makes a ranking of its own."""
+        inner, n_features = problem.validation, problem.rows.n_features
+        sizes = size_ladder(min(n_features, _LONGEST_TRIAL), growth=1.2)
+        everything = [np.arange(n_features)] if n_features > sizes[-1] else []
+        per_split = []
+        for rows, scorer in zip(inner.training_rows(), inner.scorers, strict=True):
+            order = self._rank(replace(problem, rows=rows), sizes[-1]).order
+            per_split.append(inner.score_on(scorer, as_batch([order[:size] for size in sizes] + everything)))
+        means = np.mean(per_split, axis=0)
+        best = means.round(12).argmax()
+        return [*sizes, n_features][best], float(means[best])

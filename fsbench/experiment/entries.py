@@ -1,0 +1,213 @@
+"""A config as a tree of values that know their place, so that errors can point at it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import charset_normalizer
+import yaml
+
+from fsbench.errors import InputError
+from fsbench.names import fold_name, match_name, suggest
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 200_000
+
+# YAML 1.2's words and numbers: 1.1, which PyYAML follows, reads `no` as false and `1e-3` as text.
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_WHOLE = re.compile(r"[+-]?[0-9][0-9_]{0,30}")
+_REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+class PlacedError(InputError):
+    """An error that names its place in the config already."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`value` is a scalar, a list of entries, or a dict of them. `typed` is a scalar as it was written."""
+
+    value: Any
+    place: str
+    path: str = ""
+    typed: str = ""
+
+    def fail(self, message: str) -> NoReturn:
+        place = f"{self.place}, {self.path}" if self.path else self.place
+        raise PlacedError(f"{place}:\n  " + message.replace("\n", "\n  "))
+
+    @contextmanager
+    def blamed(self, advice: str = "") -> Iterator[None]:
+        """Give this place, or that of the key at fault, to any InputError raised inside."""
+        try:
+            yield
+        except PlacedError:
+            raise
+        except InputError as error:
+            at_fault = self.value.get(getattr(error, "key", None), self) if self.is_mapping else self
+            at_fault.fail(f"{error}\n{advice}".strip())
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.value, dict)
+
+    def plain(self) -> Any:
+        if self.is_mapping:
+            return {key: entry.plain() for key, entry in self.value.items()}
+        return [entry.plain() for entry in self.value] if isinstance(self.value, list) else self.value
+
+    def as_list(self) -> list[Entry]:
+        """A single value counts as a list of one."""
+        return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
+
+    def split(self, known: Iterable[str]) -> tuple[dict[str, Entry], dict[str, Entry]]:
+        """The mapping's known keys, in their proper spelling and unless left empty, and its other keys."""
+        known = list(known)
+        if not self.is_mapping:
+            self.fail(f"Expected `key: value` pairs. The keys are: {', '.join(known)}.")
+        found, others = {}, {}
+        for typed, entry in self.value.items():
+            key = match_name(typed, known)
+            if key is None:
+                others[typed] = entry
+            elif entry.value is not None:
+                found[key] = entry
+        return found, others
+
+    def fields(self, known: Iterable[str]) -> dict[str, Entry]:
+        known = list(known)
+        found, others = self.split(known)
+        for typed, entry in others.items():
+            advice = "Put a space after the colon." if ":" in typed else suggest(typed, known)
+            entry.fail(f'There is no key "{typed}". {advice}')
+        return found
+
+    def text(self) -> str:
+        if isinstance(self.value, dict | list) or not self.typed.strip():
+            self.fail("Expected one name here.")
+        return self.typed.strip()
+
+    def texts(self) -> tuple[str, ...]:
+        return tuple(entry.text() for entry in self.as_list())
+
+    def choice(self, known: Iterable[str]) -> str:
+        known = list(known)
+        return match_name(self.text(), known) or self.fail(
+            f'"{self.text()}" is not possible here. {suggest(self.text(), known)}'
+        )
+
+    def flag(self) -> bool:
+        return self.choice(["true", "false", "yes", "no"]) in ("true", "yes")
+
+    def whole(self, least: int) -> int:
+        return int(
+            self.number(lambda n: least <= n < 2**63 and n == int(n), f"a whole number, {least} or more")
+        )
+
+    def number(self, allowed: Callable[[float], bool], expected: str) -> float:
+        value = _scalar(self.value.strip()) if isinstance(self.value, str) else self.value
+        if isinstance(value, bool) or not isinstance(value, int | float) or not allowed(value):
+            self.fail(f"Expected {expected}" + (f', not "{self.typed}".' if self.typed else "."))
+        return value
+
+
+def read_entries(path: Path) -> Entry:
+    if not path.is_file():
+        raise InputError(f"There is no config file {path}. `fsbench init` writes a starter.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(
+            f"{path} is over the {MAX_BYTES:,} bytes that a config may have. Is it the data file?"
+        )
+    decoded = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=["utf_8", "cp1252", "utf_16"]
+    ).best()
+    if decoded is None:
+        raise InputError(f"{path} is not a text file. A config is YAML; `fsbench init` writes a starter.")
+    try:
+        _check_depth(str(decoded), path)
+        root = yaml.compose(str(decoded), yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
+        lines = " to ".join(map(str, dict.fromkeys(marks)))
+        Entry(None, f"{path}, line {lines}").fail(
+            f"This is not valid YAML: {error.problem}.\n"
+            "Indent with spaces, close every bracket, and quote text that holds : # , or starts with % @ *."
+        )
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    return _Builder(str(path)).node(root, "", 0) if root else Entry(None, str(path))
+
+
+def entries_of(config: Mapping[str, Any]) -> Entry:
+    return _Builder("config").python(config, "", 0)
+
+
+def _check_depth(text: str, path: Path) -> None:
+    """Runs before the composer, which recurses."""
+    depth = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{path} nests more than {MAX_DEPTH} levels deep. Flatten it.")
+
+
+def _scalar(text: str) -> Any:
+    if _WHOLE.fullmatch(text):
+        return int(text.replace("_", ""))
+    return float(text) if _REAL.fullmatch(text) else _WORDS.get(text.lower(), text)
+
+
+class _Builder:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._count = 0
+
+    def node(self, node: yaml.Node, path: str, depth: int, line: int | None = None) -> Entry:
+        self._check_size(depth)
+        place = f"{self._source}, line {(node.start_mark.line if line is None else line) + 1}"
+        if isinstance(node, yaml.ScalarNode):
+            return Entry(node.value if node.style else _scalar(node.value), place, path, node.value)
+        if isinstance(node, yaml.SequenceNode):
+            items = [self.node(item, f"{path}[{i}]", depth + 1) for i, item in enumerate(node.value)]
+            return Entry(items, place, path)
+        inherited: dict[str, Entry] = {}
+        own: dict[str, tuple[str, Entry]] = {}
+        for key_node, value_node in node.value:
+            key = self.node(key_node, path, depth + 1).text()
+            entry = self.node(value_node, f"{path}.{key}".lstrip("."), depth + 1, key_node.start_mark.line)
+            if key == "<<":
+                for parent in reversed(entry.as_list()):
+                    inherited |= parent.split([])[1]
+            elif own.setdefault(fold_name(key), (key, entry))[1] is not entry:
+                entry.fail(f'"{key}" is given twice. Keep one.')
+        return Entry(inherited | dict(own.values()), place, path)
+
+    def python(self, value: Any, path: str, depth: int) -> Entry:
+        self._check_size(depth)
+        if isinstance(value, Mapping):
+            value = {str(k): self.python(v, f"{path}.{k}".lstrip("."), depth + 1) for k, v in value.items()}
+        elif isinstance(value, list | tuple | range):
+            value = [self.python(item, f"{path}[{i}]", depth + 1) for i, item in enumerate(value)]
+        else:
+            value = value.item() if hasattr(value, "ndim") and value.ndim == 0 else value
+            if not isinstance(value, str | int | float | Path | None):
+                Entry(None, self._source, path).fail(
+                    f"A config holds text, numbers, lists and dicts, not a {type(value).__name__}. "
+                    'Name code as "module:object", and data by its path.'
+                )
+            return Entry(str(value) if isinstance(value, Path) else value, self._source, path, str(value))
+        return Entry(value, self._source, path)
+
+    def _check_size(self, depth: int) -> None:
+        self._count += 1
+        if depth > MAX_DEPTH or self._count > MAX_VALUES:
+            raise InputError(
+                f"{self._source} is too large: with its aliases spelt out, a config may hold "
+                f"{MAX_VALUES:,} values, {MAX_DEPTH} levels deep."
+            )

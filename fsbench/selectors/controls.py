@@ -1,0 +1,54 @@
+"""The yardsticks that any selector must beat."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from fsbench.errors import InputError
+from fsbench.names import match_name, suggest
+from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.problem import Problem, Selection
+from fsbench.selectors.ranker import Ranker
+
+
+@parameters
+class AllFeatures(Selector):
+    """Keep every column."""
+
+    name = "all"
+
+    def _select(self, problem: Problem, k: int | None) -> Selection:
+        return Selection(np.arange(problem.rows.n_features))
+
+
+@parameters
+class RandomFeatures(Ranker):
+    """Keep k columns drawn at random, anew for each split. Constant columns come last."""
+
+    name = "random"
+
+    def _score(self, problem: Problem) -> np.ndarray:
+        return problem.random("random scores").random(problem.rows.n_features)
+
+
+@parameters
+class FixedFeatures(Selector):
+    """Keep the columns named in `features`, such as an expert's choice or a published subset."""
+
+    name = "fixed"
+
+    features: Annotated[
+        tuple[str, ...] | str | None,
+        Field(description="column names, or for an array their positions; none means the first column"),
+    ] = None
+
+    def _select(self, problem: Problem, k: int | None) -> Selection:
+        names = problem.names or tuple(map(str, range(problem.rows.n_features)))
+        wanted = (self.features,) if isinstance(self.features, str) else self.features or names[:1]
+        positions = []
+        for typed in wanted:
+            if (name := match_name(typed, names)) is None:
+                raise InputError(f'"fixed" finds no selectable column "{typed}". {suggest(typed, names)}')
+            positions.append(names.index(name))
+        return Selection(np.unique(positions))

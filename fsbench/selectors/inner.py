@@ -1,0 +1,98 @@
+"""Scoring subsets by cross-validation on the rows that selection may see."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from fsbench.models.metrics import hand_till_auc, score_labels
+from fsbench.models.scorer import Classifier, SplitScorer, toggled_subsets
+from fsbench.prepare.impute import RawRows
+from fsbench.prepare.rows import Rows
+from fsbench.prepare.splits import Split
+
+# Bounds the (subsets, test rows) arrays of one call.
+_CELLS_PER_CALL = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class InnerValidation:
+    """Subsets count features among the candidates; the `kept` ones are added to each."""
+
+    raw: RawRows
+    splits: Sequence[Split]
+    classifier: Classifier
+    metric: str
+    seed: int
+    kept: np.ndarray = field(default_factory=lambda: np.arange(0))
+
+    @property
+    def n_candidates(self) -> int:
+        return self.raw.rows.n_features - len(self.kept)
+
+    def training_rows(self) -> Iterator[Rows]:
+        """Each split's training rows, with the candidate features alone."""
+        return (train.without_features(self.kept) for train, _ in self._prepared())
+
+    @cached_property
+    def scorers(self) -> list[SplitScorer]:
+        """One per split, on the candidates followed by the kept features."""
+        pairs = self._prepared()
+        if len(self.kept):
+            order = np.r_[np.delete(np.arange(self.raw.rows.n_features), self.kept), self.kept]
+            pairs = ((train.with_features(order), test.with_features(order)) for train, test in pairs)
+        return [self.classifier.prepare(train, test, self.seed) for train, test in pairs]
+
+    def score(self, subsets: np.ndarray) -> np.ndarray:
+        """The metric's mean over the splits, for a batch of subsets."""
+        return sum(self.score_on(scorer, subsets) for scorer in self.scorers) / np.float64(len(self.scorers))
+
+    def score_on(self, scorer: SplitScorer, subsets: np.ndarray) -> np.ndarray:
+        subsets = self.with_kept(subsets)
+        if self.metric == "auc":
+            areas = (hand_till_auc(scorer.truth, scorer.classify(s[s >= 0])[1]) for s in subsets)
+            return np.array([0.5 if area is None else area for area in areas])
+        return np.concatenate([self._measure(scorer, scorer.predict(p)) for p in parts(subsets, scorer)])
+
+    def score_toggled(self, base: np.ndarray, toggles: np.ndarray) -> np.ndarray:
+        """`score` for `base` with each of `toggles` added or removed."""
+        if self.metric == "auc":
+            return self.score(toggled_subsets(base, toggles))
+        base = self.base_with_kept(base)
+        per_split = [
+            np.concatenate([self._measure(s, s.predict_toggled(base, p)) for p in parts(toggles, s)])
+            for s in self.scorers
+        ]
+        return np.mean(per_split, axis=0)
+
+    def base_with_kept(self, base: np.ndarray) -> np.ndarray:
+        return np.r_[base, self.n_candidates + np.arange(len(self.kept))].astype(np.int32)
+
+    def with_kept(self, subsets: np.ndarray) -> np.ndarray:
+        if not len(self.kept):
+            return subsets
+        offsets = np.arange(len(self.kept))
+        widened = np.pad(subsets, [(0, 0), (0, len(offsets))], constant_values=-1)
+        ends = (subsets >= 0).sum(axis=1, keepdims=True)
+        np.put_along_axis(widened, ends + offsets, self.n_candidates + offsets[None], axis=1)
+        return widened
+
+    def _measure(self, scorer: SplitScorer, predicted: np.ndarray) -> np.ndarray:
+        return score_labels(self.metric, scorer.truth, predicted, self.raw.rows.n_classes)
+
+    def _prepared(self) -> Iterator[tuple[Rows, Rows]]:
+        return (self.raw.split(*split) for split in self.splits)
+
+
+def parts(batch: np.ndarray, scorer: SplitScorer) -> list[np.ndarray]:
+    step = max(_CELLS_PER_CALL // len(scorer.truth), 1)
+    return [batch[start : start + step] for start in range(0, len(batch), step)]
+
+
+def as_batch(subsets: Sequence[np.ndarray]) -> np.ndarray:
+    """Subsets of any sizes and order, in the form that scorers take."""
+    batch = np.full((len(subsets), max(map(len, subsets))), -1, np.int32)
+    for row, subset in zip(batch, subsets, strict=True):
+        row[: len(subset)] = np.sort(subset)
+    return batch

@@ -1,0 +1,46 @@
+"""Selectors by name: the built-in ones, and those that installed packages register."""
+
+from importlib.metadata import entry_points
+from typing import Any
+
+from fsbench.errors import InputError
+from fsbench.names import match_name, suggest
+from fsbench.selectors.base import Selector
+from fsbench.selectors.controls import AllFeatures, FixedFeatures, RandomFeatures
+from fsbench.selectors.filters import FILTERS
+from fsbench.selectors.plugins import as_selector
+from fsbench.selectors.searches.dss import DSS
+from fsbench.selectors.searches.evolutionary import DE, GA, PSO
+from fsbench.selectors.searches.sequential import SBS, SFFS, SFS, Exhaustive
+
+SEARCHES: tuple[type[Selector], ...] = (DSS, GA, PSO, DE, SFS, SBS, SFFS, Exhaustive)
+CONTROLS: tuple[type[Selector], ...] = (AllFeatures, RandomFeatures, FixedFeatures)
+SELECTORS = {cls.name: cls for cls in (*FILTERS, *SEARCHES, *CONTROLS)}
+
+
+def registered_plugins() -> dict[str, str]:
+    """Names and `module:object` paths from the `fsbench.selectors` entry points."""
+    return {point.name: point.value for point in entry_points(group="fsbench.selectors")}
+
+
+def selector_name(typed: str) -> str:
+    """The built-in or registered name that `typed` means."""
+    if name := match_name(typed, SELECTORS) or match_name(typed, registered_plugins()):
+        return name
+    raise InputError(f'There is no selector "{typed}". {suggest(typed, [*SELECTORS, *registered_plugins()])}')
+
+
+def find_selector(name: str) -> Any:
+    return SELECTORS.get(name) or entry_points(group="fsbench.selectors")[name].load()
+
+
+def make_selector(name: str, **params: Any) -> Selector:
+    """A scikit-learn selector, by the name that a config would use.
+
+    Selectors that size their own subset, such as `jm_mc` and `all`, ignore `k`.
+    """
+    name = selector_name(name)
+    found = find_selector(name)
+    if isinstance(found, type) and issubclass(found, Selector) and "k" not in found.__dataclass_fields__:
+        params.pop("k", None)
+    return as_selector(found, name, params)

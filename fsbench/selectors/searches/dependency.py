@@ -1,0 +1,89 @@
+"""Mutual information between features: the whole matrix if that is cheap, else the parts asked for."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fsbench.errors import InputError
+from fsbench.kernels.information import entropies, information_with
+from fsbench.prepare.rows import Rows
+from fsbench.selectors.filters.binning import equal_width_bins
+
+_ALWAYS_WHOLE = 1500
+LARGEST_TABLE = 8000  # features: 256 MB a table
+_CACHED_CELLS = 30_000_000
+
+
+def dependencies(rows: Rows, bins: int, in_play: int) -> "Dependencies":
+    """`in_play` is the most features that the search holds at one time."""
+    if min(rows.n_features, in_play) > LARGEST_TABLE:
+        raise InputError(
+            f"DSS can relate {LARGEST_TABLE:,} features at a time, and 2 × population × k is {in_play:,}. "
+            "Lower k or the population."
+        )
+    if rows.n_features <= max(_ALWAYS_WHOLE, in_play):
+        return rows.shared(("dependencies", bins), lambda: _WholeMatrix(rows, bins))
+    return Dependencies(rows, bins)
+
+
+class Dependencies:
+    """Computes on demand. All figures are in bits."""
+
+    def __init__(self, rows: Rows, bins: int) -> None:
+        self._codes, self._n_bins = equal_width_bins(rows, bins)
+        self.entropy = entropies(self._codes, self._n_bins)
+        self._row = lru_cache(_CACHED_CELLS // rows.n_features)(self._compute_row)
+        self._known, self._table = np.arange(0), np.empty((0, 0), np.float32)
+
+    def rows(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows of the matrix, and the row of each entry of `subsets`."""
+        features, places = np.unique(subsets, return_inverse=True)
+        return np.array([self._row(int(f)) for f in features]), places.reshape(subsets.shape).astype(np.int32)
+
+    def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.array([self._with(f, slice(g, g + 1))[0] for f, g in zip(first, second, strict=True)])
+
+    def explained(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A table of I(f; g) / H(f) at [g, f], and the place in it of each entry of `subsets`."""
+        features, places = np.unique(subsets, return_inverse=True)
+        table = np.empty((len(features), len(features)), np.float32)
+        _, now, before = np.intersect1d(features, self._known, return_indices=True)
+        table[np.ix_(now, now)] = self._table[np.ix_(before, before)]
+        codes, n_bins = self._codes[features], self._n_bins[features]
+        for new in np.delete(np.arange(len(features)), now):
+            table[new] = table[:, new] = information_with(codes, n_bins, codes[new], n_bins[new])
+        self._known, self._table = features, table
+        return _as_shares(table, self.entropy[features]), places.reshape(subsets.shape).astype(np.int32)
+
+    def _compute_row(self, feature: int) -> np.ndarray:
+        return self._with(feature, slice(None))
+
+    def _with(self, feature: int, others: slice) -> np.ndarray:
+        codes, n_bins = self._codes, self._n_bins
+        return information_with(codes[others], n_bins[others], codes[feature], n_bins[feature]).astype(
+            np.float32
+        )
+
+
+class _WholeMatrix(Dependencies):
+    def __init__(self, rows: Rows, bins: int) -> None:
+        super().__init__(rows, bins)
+        self._table = np.empty((rows.n_features, rows.n_features), np.float32)
+        for f in range(rows.n_features):
+            self._table[f, f:] = self._table[f:, f] = self._with(f, slice(f, None))
+        self._shares = _as_shares(self._table, self.entropy)
+
+    def rows(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._table, subsets
+
+    def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return self._table[first, second]
+
+    def explained(self, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._shares, subsets
+
+
+def _as_shares(table: np.ndarray, entropy: np.ndarray) -> np.ndarray:
+    shares = table / np.where(entropy > 1e-9, entropy, np.inf).astype(np.float32)
+    np.fill_diagonal(shares, 1)
+    return shares

@@ -1,0 +1,89 @@
+"""The bases of wrapper searches."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from fsbench.selectors.base import SizedSelector, parameters
+from fsbench.selectors.problem import Problem, Selection
+from fsbench.selectors.searches.evaluator import BudgetSpent, Evaluator, to_masks
+
+
+@parameters
+class Wrapper(SizedSelector):
+    """A selector that maximises the classifier's inner-CV score."""
+
+    wraps_classifier = True
+    takes_free = True
+
+    size_penalty: Annotated[
+        float, Field(ge=0, lt=1, description="p in the fitness (1 − p) × metric + p × (1 − selected / total)")
+    ] = 0.0
+
+    def _propose(self, evaluate: Evaluator, problem: Problem) -> None:
+        raise NotImplementedError
+
+    def _budget(self) -> int | None:
+        return None
+
+    def _planned_proposals(self, n_features: int, k: int | None) -> int:
+        """About the most subsets that one run proposes."""
+        return self._budget() or n_features * (k or n_features // 2)
+
+    def _select(self, problem: Problem, k: int | None) -> Selection:
+        evaluate = Evaluator(problem.validation, k, self.size_penalty, self._budget())
+        with suppress(BudgetSpent):
+            if evaluate.n_features in (k, 1):
+                evaluate(np.ones(evaluate.n_features, bool))
+            else:
+                self._propose(evaluate, problem)
+        return evaluate._selection()
+
+
+@parameters
+class Search(Wrapper):
+    """The base of population searches, yours included: implement `search`.
+
+    A subclass's annotated class attributes become its parameters.
+    """
+
+    population: Annotated[int, Field(ge=2, le=100_000, description="subsets per iteration")] = 50
+    iterations: Annotated[int, Field(ge=0, description="iterations after the starting population")] = 100
+    evaluations: Annotated[int | None, Field(ge=1, description="cap on proposals, cache hits included")] = (
+        None
+    )
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+    def search(self, evaluate: Evaluator, start: np.ndarray, rng: np.random.Generator) -> None:
+        """Pass boolean masks to `evaluate`, which ends the search when the budget is spent.
+
+        `start` is the population, (population, features), that every search on this split starts from.
+        """
+        raise NotImplementedError
+
+    def _propose(self, evaluate: Evaluator, problem: Problem) -> None:
+        self.search(evaluate, self._start(problem, evaluate.k), problem.random("search"))
+
+    def _budget(self) -> int:
+        full = self.population * (self.iterations + 1)
+        return min(full, self.evaluations or full)
+
+    def _start(self, problem: Problem, k: int | None) -> np.ndarray:
+        random, n_features = problem.random("starting population"), problem.rows.n_features
+        if k is not None:
+            drawn = [random.choice(n_features, k, replace=False) for _ in range(self.population)]
+            return to_masks(np.array(drawn), n_features)
+        return non_empty(random.random((self.population, n_features)) < 0.5, random)
+
+
+def non_empty(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Switch on one random feature in each empty mask, in place."""
+    empty = np.flatnonzero(~masks.any(axis=1))
+    masks[empty, rng.integers(masks.shape[1], size=len(empty))] = True
+    return masks
