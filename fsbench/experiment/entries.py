@@ -148,6 +148,17 @@ def entries_of(config: Mapping[str, Any]) -> Entry:
     return _Builder("config").python(config, "", 0)
 
 
+def typed_method(option: str, name: str, assignments: Iterable[str] = ()) -> Entry:
+    """A method from the command line: a name or `module:object`, and KEY=VALUE parameters."""
+    fields = {"import" if ":" in name else "name": Entry(name, option, typed=name)}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f'Write the parameter "{assignment}" as KEY=VALUE.')
+        fields[key] = Entry(_scalar(value), f"--param {key}", typed=value)
+    return Entry(fields, option)
+
+
 def _check_depth(text: str, path: Path) -> None:
     """Runs before the composer, which recurses."""
     depth = 0

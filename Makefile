@@ -1,0 +1,62 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+RUN := $(BIN)/fsbench run
+# A study goes on when one of its datasets cannot be had (status 1), and its tables name what is missing.
+MAY_MISS := || test $$? -eq 1
+
+.PHONY: install demo test lint check-wheel check-lowest reproduce-paper reproduce-paper-full leaderboard bench
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable '.[dask,dev]'
+	touch $@
+
+demo: install
+	$(RUN) configs/demo.yaml
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check-wheel: install
+	PYTHON=$(abspath $(BIN)/python) bash .ci/check-wheel
+
+check-lowest:
+	PYTHON=$(PYTHON) bash .ci/check-lowest
+
+PAPER := jm-leak-free jm-all-rows jm-printed-sizes jm-alpha dss-madelon dss-madelon-leak-free
+STAND_INS := dss-eeg dss-eeg-knn dss-eeg-svm dss-speech dss-speech-knn
+
+reproduce-paper: install
+	for study in $(PAPER); do $(RUN) configs/$$study.yaml --out results/paper/$$study $(MAY_MISS) || exit; done
+
+# SETTINGS=paper runs the paper's own k values, repeats and iterations, which takes many hours.
+SETTINGS ?= cut
+reproduce-paper-full: reproduce-paper
+	for study in $(STAND_INS); do \
+	  $(RUN) configs/stand-ins/$(SETTINGS)/$$study.yaml --out results/paper/$$study-$(SETTINGS) $(MAY_MISS) || exit; \
+	done
+
+leaderboard: install
+	for study in general narrow wide madelon; do \
+	  $(RUN) configs/leaderboard/$$study.yaml --out results/leaderboard/$$study $(MAY_MISS) || exit; \
+	done
+
+$(VENV)/.installed-peers: $(VENV)/.installed
+	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
+	touch $@
+
+bench: $(VENV)/.installed-peers
+	$(BIN)/python -m benchmarks

@@ -1,0 +1,11 @@
+# The protocol of Al-Ani (2008), Figure 8. Cut down from ../paper/dss-eeg-svm.yaml.
+# The data is a STAND-IN for the Graz EEG table, which is not public: these are not the paper's results.
+# For your own table, replace the entry with {path: my-table.csv} and set train_rows.
+name: dss-eeg-svm-stand-in
+datasets: [{source: eeg-finger, name: eeg-finger-stand-in}]
+selectors: [dss, ga, pso, de]
+k: 30
+classifiers: [svm]
+search: {population: 50, iterations: 40}
+cv: {train_rows: 316, repeats: 3}
+selection_sees: all

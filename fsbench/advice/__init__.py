@@ -1,0 +1,1 @@
+"""Answers about one table: how its columns rank, and which to keep."""

@@ -1,0 +1,37 @@
+"""`fsbench rank`."""
+
+import logging
+from typing import TYPE_CHECKING
+
+import click
+
+from fsbench.cli.data_options import data_options
+
+if TYPE_CHECKING:
+    from fsbench.data.dataset import DataSpec
+
+logger = logging.getLogger(__name__)
+
+
+@click.command("rank")
+@data_options
+@click.option("--method", required=True, metavar="M", help="A filter's name, or module:function.")
+@click.option("--param", "params", multiple=True, metavar="KEY=VALUE", help="One of the method's parameters.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+def command(spec: "DataSpec", offline: bool, method: str, params: tuple[str, ...], seed: int) -> None:
+    """Score every column of DATA, and print CSV, best first.
+
+    The scores use all rows, so they say nothing of accuracy on new data: `fsbench select` does.
+    """
+    from fsbench.advice.ranking import rank_columns
+    from fsbench.data.load import load_dataset
+    from fsbench.experiment.entries import typed_method
+    from fsbench.experiment.methods import read_selector
+    from fsbench.outputs import csv_text
+
+    recipe = read_selector(typed_method("--method", method, params), {}, spec.folder)
+    dataset = load_dataset(spec, offline)
+    logger.info('The target is "%s".', dataset.target)
+    for warning in dataset.warnings:
+        logger.warning("%s", warning)
+    click.echo(csv_text(rank_columns(dataset, recipe, seed)), nl=False)
