@@ -50,6 +50,12 @@ class Classifier(ABC):
     def prepare(self, train: Rows, test: Rows, seed: int) -> SplitScorer: ...
 
 
+def log_priors(train: Rows) -> np.ndarray:
+    """Of the class frequencies. A class with no row gets a value that nothing makes up for."""
+    counts = np.bincount(train.y, minlength=train.n_classes)
+    return np.where(counts > 0, np.log(np.maximum(counts, 1) / train.n_rows), -1e300)
+
+
 def toggled_subsets(base: np.ndarray, toggles: np.ndarray) -> np.ndarray:
     """The batch in which each subset differs from `base` by one of `toggles`."""
     absent = np.iinfo(np.int32).max

@@ -1,0 +1,138 @@
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import CategoricalNB, GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from fsbench import kernels
+from fsbench.models import bayes, lda
+from fsbench.models.registry import CLASSIFIERS, make_classifier
+from fsbench.models.scorer import toggled_subsets
+from fsbench.selectors.inner import as_batch
+from tests.tables import as_raw, awkward_split, random_subsets, smooth_split
+
+FAST = ["nb", "nb_e1071", "knn", "lda"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("nb", GaussianNB(var_smoothing=0)),
+        ("lda", LinearDiscriminantAnalysis()),
+        ({"name": "knn", "scale": False}, KNeighborsClassifier()),
+        ({"name": "knn", "neighbors": 20}, make_pipeline(StandardScaler(), KNeighborsClassifier(20))),
+        ("svm", make_pipeline(StandardScaler(), SVC())),
+        ("logistic", make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_predictions_equal_scikit_learns(ours, theirs, seed):
+    train, test = smooth_split(seed)
+    scorer, subsets = make_classifier(ours).prepare(train, test, 0), random_subsets(seed, 9, count=5)
+    for subset, predicted in zip(subsets, scorer.predict(as_batch(subsets)), strict=True):
+        theirs.fit(train.columns[subset].T, train.y)
+        assert predicted.tolist() == theirs.predict(test.columns[subset].T).tolist()
+        if hasattr(theirs, "predict_proba"):
+            assert scorer.classify(subset)[1] == pytest.approx(theirs.predict_proba(test.columns[subset].T), abs=1e-6)
+
+
+def test_nominal_naive_bayes_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(4, size=(200, 5)), rng.integers(3, size=200)
+    train, test = as_raw(X, y, nominal=range(5)).split(np.arange(150), np.arange(150, 200))
+    _, ours = make_classifier("nb").prepare(train, test, 0).classify(np.arange(5))
+    assert ours == pytest.approx(CategoricalNB().fit(X[:150], y[:150]).predict_proba(X[150:]), abs=1e-9)
+
+
+@pytest.mark.parametrize("name", FAST)
+@pytest.mark.parametrize("seed", range(15))
+def test_batches_predict_what_the_classifier_does(name, seed):
+    train, test = awkward_split(seed)
+    classifier, subsets = make_classifier(name), random_subsets(seed, 9)
+    scorer, batch = classifier.prepare(train, test, 0), as_batch(subsets)
+    for subset, predicted, own in zip(subsets, scorer.predict(batch), scorer.true_class_probability(batch), strict=True):
+        alone = classifier.prepare(train.with_features(subset), test.with_features(subset), 0)
+        labels, probabilities = alone.classify(np.arange(len(subset)))
+        assert predicted.tolist() == labels.tolist()
+        assert own == pytest.approx(probabilities[np.arange(test.n_rows), test.y], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", FAST)
+@pytest.mark.parametrize("base", [[], [1, 4], [0, 2, 3, 6, 8]])
+def test_toggles_equal_whole_subsets(name, base):
+    scorer = make_classifier(name).prepare(*awkward_split(1), 0)
+    base, toggles = np.array(base, np.int32), np.arange(9)
+    whole = toggled_subsets(base, toggles)
+    assert (scorer.predict_toggled(base, toggles) == scorer.predict(whole)).all()
+    assert scorer.true_class_probability_toggled(base, toggles) == pytest.approx(scorer.true_class_probability(whole))
+
+
+def plain_neighbours(train, test, subset, neighbors):
+    distances = np.zeros((test.n_rows, train.n_rows))
+    for j in sorted(subset, key=lambda j: train.n_levels[j] > 0):
+        gaps = train.columns[j] - test.columns[j][:, None]
+        distances += gaps != 0 if train.n_levels[j] else gaps**2
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbors]
+    return [np.bincount(train.y[row]).argmax() for row in nearest]
+
+
+@pytest.mark.parametrize("neighbors", [1, 4, 17])
+@pytest.mark.parametrize("seed", range(10))
+def test_neighbours_equal_a_plain_twin_despite_ties_and_offsets(neighbors, seed):
+    train, test = awkward_split(seed)
+    train.columns[1, :3], test.columns[1, 0] = [1e25, -3e7, 1e25], 1e25
+    scorer = make_classifier({"name": "knn", "neighbors": neighbors, "scale": False}).prepare(train, test, 0)
+    subsets = random_subsets(seed, 9)
+    assert scorer.predict(as_batch(subsets)).tolist() == [plain_neighbours(train, test, s, neighbors) for s in subsets]
+
+
+@pytest.mark.parametrize("name", ["nb", "lda", "knn"])
+def test_units_do_not_matter(name):
+    train, test = smooth_split(0)
+    before = make_classifier(name).prepare(train, test, 0).classify(np.arange(9))[1]
+    for part in (train, test):
+        part.columns[:2] *= [[1e-9], [1e9]]
+    assert make_classifier(name).prepare(train, test, 0).classify(np.arange(9))[1] == pytest.approx(before, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "limit"),
+    [("nb", bayes, "_LARGEST_TABLE"), ("lda", lda, "_WIDEST_KEPT_COVARIANCE"), ("lda", lda, "_WIDEST_COMPILED_SUBSET")],
+)
+def test_the_paths_for_large_tables_agree(monkeypatch, name, module, limit):
+    def answers():
+        scorer = make_classifier(name).prepare(*smooth_split(2), 0)
+        toggled = scorer.predict_toggled(np.array([2, 5], np.int32), np.arange(9))
+        return scorer.predict(as_batch(random_subsets(0, 9))).tolist(), toggled.tolist()
+
+    usual = answers()
+    monkeypatch.setattr(module, limit, 1)
+    assert answers() == usual
+
+
+def test_lda_with_more_columns_than_rows_agrees_with_its_kernel():
+    scorer = make_classifier("lda").prepare(*smooth_split(0, n=45, width=60), 0)
+    assert scorer.predict(as_batch([np.arange(60)]))[0].tolist() == scorer.classify(np.arange(60))[0].tolist()
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_a_class_without_training_rows_is_never_predicted(name):
+    y = np.r_[np.arange(30) % 2 * 2, 1, 1]
+    train, test = as_raw(np.random.default_rng(0).normal(size=(32, 2)), y).split(np.arange(26), np.arange(26, 32))
+    predicted, probabilities = make_classifier(name).prepare(train, test, 0).classify(np.arange(2))
+    assert 1 not in predicted and not probabilities[:, 1].any()
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_kernel_files_quote_the_checksum_of_the_lanes_they_use():
+    folder = Path(kernels.__file__).parent
+    checksum = hashlib.sha256((folder / "lanes.py").read_text().encode()).hexdigest()[:8]
+    users = [path for path in folder.glob("*.py") if "kernels.lanes" in path.read_text()]
+    assert users and all(f"# lanes.py {checksum}" in path.read_text() for path in users), checksum

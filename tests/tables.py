@@ -1,0 +1,35 @@
+"""Small random tables with the kinds of columns that trip up numeric code."""
+
+import numpy as np
+
+from fsbench.prepare.impute import RawRows
+
+
+def as_raw(X, y, nominal=()):
+    levels = tuple(tuple(map(str, range(int(X[:, j].max()) + 1))) if j in nominal else None for j in range(X.shape[1]))
+    return RawRows.build(np.ascontiguousarray(X.T, float), np.asarray(y, np.int64), levels)
+
+
+def smooth_split(seed, n=150, width=9, n_classes=3):
+    """No ties, and no degenerate column."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(n) % n_classes
+    X = (rng.normal(size=(n, width)) + 0.7 * rng.normal(size=(n_classes, width))[y]) * rng.uniform(0.1, 30, width)
+    return as_raw(X, y).split(np.arange(n * 2 // 3), np.arange(n * 2 // 3, n))
+
+
+def awkward_split(seed):
+    """Ties, a constant, a copy, a sum, a large offset, nominal columns, and a class with one row."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(30, 200))
+    y = rng.integers(3, size=n)
+    y[0] = 3
+    steps, smooth = rng.integers(4, size=n) + (y == 1), rng.normal(size=n) + y
+    columns = [steps, smooth, np.full(n, 0.1), smooth, smooth + steps, 1e9 + rng.integers(9, size=n)]
+    columns += [rng.integers(3, size=n), (y + rng.integers(2, size=n)) % 4, (y == 2) * rng.normal(size=n)]
+    return as_raw(np.column_stack(columns), y, nominal=(6, 7)).split(np.arange(n - 11), np.arange(n - 11, n))
+
+
+def random_subsets(seed, width, count=12):
+    rng = np.random.default_rng(seed)
+    return [np.sort(rng.choice(width, rng.integers(1, width + 1), replace=False)) for _ in range(count)]
