@@ -36,8 +36,8 @@ class _DiscriminantScorer(SplitScorer):
         self._widths = np.r_[np.diff(design.starts), 0]  # the padding, -1, has none
         self._priors = log_priors(train)
         self._means, _ = class_moments(design.train, train.y, train.n_classes)
-        freedom = max(train.n_rows - len(np.unique(train.y)), 1)
-        self._residuals = np.ascontiguousarray((design.train - self._means[:, train.y]) / np.sqrt(freedom))
+
+        self._residuals = np.ascontiguousarray((design.train - self._means[:, train.y]) / np.sqrt(train.n_rows))
 
     def classify(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         columns = np.flatnonzero(np.isin(self._owners, features))
