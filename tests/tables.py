@@ -6,7 +6,9 @@ from fsbench.prepare.impute import RawRows
 
 
 def as_raw(X, y, nominal=()):
-    levels = tuple(tuple(map(str, range(int(X[:, j].max()) + 1))) if j in nominal else None for j in range(X.shape[1]))
+    levels = tuple(
+        tuple(map(str, range(int(X[:, j].max()) + 1))) if j in nominal else None for j in range(X.shape[1])
+    )
     return RawRows.build(np.ascontiguousarray(X.T, float), np.asarray(y, np.int64), levels)
 
 
@@ -14,7 +16,9 @@ def smooth_split(seed, n=150, width=9, n_classes=3):
     """No ties, and no degenerate column."""
     rng = np.random.default_rng(seed)
     y = rng.permutation(n) % n_classes
-    X = (rng.normal(size=(n, width)) + 0.7 * rng.normal(size=(n_classes, width))[y]) * rng.uniform(0.1, 30, width)
+    X = (rng.normal(size=(n, width)) + 0.7 * rng.normal(size=(n_classes, width))[y]) * rng.uniform(
+        0.1, 30, width
+    )
     return as_raw(X, y).split(np.arange(n * 2 // 3), np.arange(n * 2 // 3, n))
 
 

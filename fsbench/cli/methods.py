@@ -26,7 +26,9 @@ def command(name: str | None) -> None:
         }
         for title, rows in sections.items():
             if rows:
-                click.echo(f"{title}\n{tabulate([(f'{key:12}', text) for key, text in rows], tablefmt='plain')}\n")
+                click.echo(
+                    f"{title}\n{tabulate([(f'{key:12}', text) for key, text in rows], tablefmt='plain')}\n"
+                )
         click.echo("`fsbench methods NAME` shows a definition and its parameters.")
         return
     pages = []

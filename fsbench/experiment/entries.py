@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-import charset_normalizer
 import yaml
 
+from fsbench.decoding import decode
 from fsbench.errors import InputError
 from fsbench.names import fold_name, match_name, suggest
 
@@ -124,14 +124,12 @@ def read_entries(path: Path) -> Entry:
         raise InputError(
             f"{path} is over the {MAX_BYTES:,} bytes that a config may have. Is it the data file?"
         )
-    decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "cp1252", "utf_16"]
-    ).best()
+    decoded = decode(path.read_bytes())
     if decoded is None:
         raise InputError(f"{path} is not a text file. A config is YAML; `fsbench init` writes a starter.")
     try:
-        _check_depth(str(decoded), path)
-        root = yaml.compose(str(decoded), yaml.SafeLoader)
+        _check_depth(decoded, path)
+        root = yaml.compose(decoded, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
         lines = " to ".join(map(str, dict.fromkeys(marks)))

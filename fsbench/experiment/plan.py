@@ -133,6 +133,6 @@ def _groups(lines: list[_Line], n_candidates: int) -> list[list[_Line]]:
 
     def order(line: _Line) -> tuple[bool, int]:
         # Sources come first; then the largest k, whose ranking serves the smaller ones.
-        return line.identity not in sources, -(line.size and line.size.count(n_candidates) or 0)
+        return line.identity not in sources, -((line.size and line.size.count(n_candidates)) or 0)
 
     return [sorted(group, key=order) for group in groups.values()]

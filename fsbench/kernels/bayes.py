@@ -61,7 +61,12 @@ def _far_log_density(z: float, deviation: float) -> float:
 
 @njit(cache=True, nogil=True)
 def sum_subsets(
-    table: np.ndarray, start: np.ndarray, subsets: np.ndarray, signs: np.ndarray, truth: np.ndarray, soft: bool
+    table: np.ndarray,
+    start: np.ndarray,
+    subsets: np.ndarray,
+    signs: np.ndarray,
+    truth: np.ndarray,
+    soft: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Add each subset's entries, times its sign, to `start` (classes, rows).
 

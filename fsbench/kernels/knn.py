@@ -7,7 +7,7 @@ rows left are measured in float64, so large offsets and ties are handled as plai
 import numpy as np
 from numba import njit
 
-# lanes.py 00000000
+# lanes.py 9b074fd9
 from fsbench.kernels.lanes import (
     WIDTH,
     add_mismatch,
@@ -71,7 +71,9 @@ def neighbour_votes(
                 while close[count - 1] >= n:
                     count -= 1
                 if count > neighbors:
-                    _keep_nearest(train, test, weights, features, n_numeric, k, row, close, count, distances, nearest)
+                    _keep_nearest(
+                        train, test, weights, features, n_numeric, k, row, close, count, distances, nearest
+                    )
                 for c in range(n_classes):
                     shares[row, c] = 0.0
                 for i in range(neighbors):
@@ -105,7 +107,13 @@ def _numeric_first(subset: np.ndarray, nominal: np.ndarray, features: np.ndarray
 
 @njit(cache=True, nogil=True)
 def _pack(
-    rough: np.ndarray, features: np.ndarray, n_numeric: int, k: int, n: int, tiles: np.ndarray, norms: np.ndarray
+    rough: np.ndarray,
+    features: np.ndarray,
+    n_numeric: int,
+    k: int,
+    n: int,
+    tiles: np.ndarray,
+    norms: np.ndarray,
 ) -> None:
     """Lay the subset out as (tile, feature, row), and measure each row's squared length."""
     padded = len(norms)

@@ -94,7 +94,9 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _not_above(builder: Any, a: Any, b: Any) -> Any:
-    return builder.zext(builder.bitcast(builder.fcmp_unordered("<=", a, b), ir.IntType(WIDTH)), ir.IntType(64))
+    return builder.zext(
+        builder.bitcast(builder.fcmp_unordered("<=", a, b), ir.IntType(WIDTH)), ir.IntType(64)
+    )
 
 
 add_product = _of_three(_add_product)  # total + a * b

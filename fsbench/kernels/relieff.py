@@ -7,7 +7,7 @@ replayed in float64.
 import numpy as np
 from numba import njit
 
-# lanes.py 00000000
+# lanes.py 9b074fd9
 from fsbench.kernels.lanes import (
     WIDTH,
     add_lesser,

@@ -123,7 +123,9 @@ class _BayesScorer(SplitScorer):
     def _table(self, features: np.ndarray, rows: slice) -> np.ndarray:
         values = np.ascontiguousarray(self._values[features, rows])
         moments = self._means[features], self._deviations[features]
-        return likelihood_table(values, *moments, self._level_starts[features], self._level_logs, self._as_e1071)
+        return likelihood_table(
+            values, *moments, self._level_starts[features], self._level_logs, self._as_e1071
+        )
 
 
 def _as_changes(base: np.ndarray, toggles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

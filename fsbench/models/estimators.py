@@ -44,7 +44,9 @@ class Logistic(Classifier):
     def prepare(self, train: Rows, test: Rows, seed: int) -> SplitScorer:
         from sklearn.linear_model import LogisticRegression
 
-        return _RefittingScorer(LogisticRegression(C=self.C, max_iter=500), train, test, seed, standardise=True)
+        return _RefittingScorer(
+            LogisticRegression(C=self.C, max_iter=500), train, test, seed, standardise=True
+        )
 
 
 @dataclass(frozen=True)

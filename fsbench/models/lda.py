@@ -37,7 +37,9 @@ class _DiscriminantScorer(SplitScorer):
         self._priors = log_priors(train)
         self._means, _ = class_moments(design.train, train.y, train.n_classes)
 
-        self._residuals = np.ascontiguousarray((design.train - self._means[:, train.y]) / np.sqrt(train.n_rows))
+        self._residuals = np.ascontiguousarray(
+            (design.train - self._means[:, train.y]) / np.sqrt(train.n_rows)
+        )
 
     def classify(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         columns = np.flatnonzero(np.isin(self._owners, features))

@@ -25,7 +25,9 @@ def score_labels(metric: str, truth: np.ndarray, predicted: np.ndarray, n_classe
     return _FROM_COUNTS[metric](hits / len(truth), called / len(truth), actual / len(truth))
 
 
-def split_metrics(truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray) -> dict[str, float | None]:
+def split_metrics(
+    truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray
+) -> dict[str, float | None]:
     n_classes = probabilities.shape[1]
     found = {name: float(score_labels(name, truth, predicted[None], n_classes)[0]) for name in METRICS[:-1]}
     return found | {

@@ -18,7 +18,9 @@ INFORMED = [name for name in NAMES if name not in ("random", "fixed", "variance"
 def study(tmp_path):
     def run(frame, names=NAMES, dataset=None, **config):
         entry = {"path": saved(frame, tmp_path / "t.csv"), "target": "label"} | (dataset or {})
-        folds = run_folds({"datasets": [entry], "selectors": quick_entries(names), "k": 2, "cv": 3} | config, tmp_path)
+        folds = run_folds(
+            {"datasets": [entry], "selectors": quick_entries(names), "k": 2, "cv": 3} | config, tmp_path
+        )
         assert folds.loc[folds["status"] != "ok", ["selector", "error"]].to_numpy().tolist() == []
         assert np.isfinite(folds[["accuracy", "f_measure"]]).all(axis=None)
         return folds.assign(features=folds["features"].map(json.loads))
@@ -48,9 +50,13 @@ def test_constant_and_empty_columns_never_displace_an_informative_one(study):
 def test_ties_at_the_cut_are_seeded_unless_column_order_is_asked_for(tmp_path):
     frame = planted(noise=0)
     twins = pd.DataFrame({f"x{j}": frame["strong"] for j in range(12)}).assign(label=frame["label"])
-    names = [n for n in NAMES if issubclass(SELECTORS[n], Ranker) and n not in ("random", "forest", "l1", "rfe")]
+    names = [
+        n for n in NAMES if issubclass(SELECTORS[n], Ranker) and n not in ("random", "forest", "l1", "rfe")
+    ]
     selectors = [*names, *({"name": name, "ties": "column", "label": f"{name}!"} for name in names)]
-    folds = run_folds({"datasets": saved(twins, tmp_path / "t.csv"), "selectors": selectors, "k": 2}, tmp_path)
+    folds = run_folds(
+        {"datasets": saved(twins, tmp_path / "t.csv"), "selectors": selectors, "k": 2}, tmp_path
+    )
     distinct = folds.groupby("selector")["features"].unique()
     assert all(len(distinct[name]) > 5 and list(distinct[f"{name}!"]) == ['["x0", "x1"]'] for name in names)
 

@@ -36,7 +36,12 @@ def test_values_are_read_as_meant(load, tmp_path):
     )
     assert (config.datasets[0].spec.target, config.datasets[0].spec.drop) == ("no", ("007", "true", "1.50"))
     ga, pso = (selector.parameters for selector in config.selectors)
-    assert (ga["size_penalty"], ga["population"], pso["population"], pso["evaluations"]) == (0.001, 30, 20, 1000)
+    assert (ga["size_penalty"], ga["population"], pso["population"], pso["evaluations"]) == (
+        0.001,
+        30,
+        20,
+        1000,
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,12 +128,97 @@ def test_too_many_tasks_are_refused(cli):
 
 def test_any_mangled_config_loads_or_gets_a_clear_error(load):
     rng = random.Random(0)
-    words = (
-        "name: s \n datasets: [ { source: sklearn:iris , k: [ 2 , 50% ] , cv: { repeats: 2 } , header: 1 } ] \n "
-        "selectors: [ jm_mc , { name: ga , population: 9 , k: free , label: g } ] \n k: { same_as: jm_mc } \n "
-        "classifiers: [ { name: knn , neighbors: 3 } ] \n search: { iterations: 2 } \n timeout: 5 \n seed: 1"
-    ).split(" ")
-    odd = [*words, "", "null", "[]", "{}", "-1", "1e999", ".nan", "*x", "!!python/name:os.system", "\0", "<<:", "? [a]"]
+    words = [
+        "name:",
+        "s",
+        "\n",
+        "datasets:",
+        "[",
+        "{",
+        "source:",
+        "sklearn:iris",
+        ",",
+        "k:",
+        "[",
+        "2",
+        ",",
+        "50%",
+        "]",
+        ",",
+        "cv:",
+        "{",
+        "repeats:",
+        "2",
+        "}",
+        ",",
+        "header:",
+        "1",
+        "}",
+        "]",
+        "\n",
+        "selectors:",
+        "[",
+        "jm_mc",
+        ",",
+        "{",
+        "name:",
+        "ga",
+        ",",
+        "population:",
+        "9",
+        ",",
+        "k:",
+        "free",
+        ",",
+        "label:",
+        "g",
+        "}",
+        "]",
+        "\n",
+        "k:",
+        "{",
+        "same_as:",
+        "jm_mc",
+        "}",
+        "\n",
+        "classifiers:",
+        "[",
+        "{",
+        "name:",
+        "knn",
+        ",",
+        "neighbors:",
+        "3",
+        "}",
+        "]",
+        "\n",
+        "search:",
+        "{",
+        "iterations:",
+        "2",
+        "}",
+        "\n",
+        "timeout:",
+        "5",
+        "\n",
+        "seed:",
+        "1",
+    ]
+    odd = [
+        *words,
+        "",
+        "null",
+        "[]",
+        "{}",
+        "-1",
+        "1e999",
+        ".nan",
+        "*x",
+        "!!python/name:os.system",
+        "\0",
+        "<<:",
+        "? [a]",
+    ]
     loaded = 0
     for _ in range(1500):
         mangled = [rng.choice(odd) if rng.random() < 0.02 else word for word in words]

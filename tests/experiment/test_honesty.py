@@ -16,7 +16,9 @@ from tests.studies import NAMES, QUICK_SEARCH, planted, quick_entries, run_folds
 def noise_tables(folder, count, rows, columns):
     rng = np.random.default_rng(0)
     frames = (pd.DataFrame(rng.normal(size=(rows, columns)).round(3)).add_prefix("x") for _ in range(count))
-    return [saved(f.assign(label=["a", "b"] * (rows // 2)), folder / f"{i}.csv") for i, f in enumerate(frames)]
+    return [
+        saved(f.assign(label=["a", "b"] * (rows // 2)), folder / f"{i}.csv") for i, f in enumerate(frames)
+    ]
 
 
 def test_every_selector_scores_chance_on_noise(tmp_path):
@@ -53,10 +55,15 @@ def test_changing_a_folds_test_values_never_changes_its_subset(tmp_path, k):
 def test_groups_stop_features_that_only_identify_the_patient(tmp_path):
     rng = np.random.default_rng(0)
     patient = np.repeat(np.arange(120), 4)
-    frame = pd.DataFrame(rng.normal(size=(120, 6))[patient] + 0.01 * rng.normal(size=(480, 6))).add_prefix("x")
+    frame = pd.DataFrame(rng.normal(size=(120, 6))[patient] + 0.01 * rng.normal(size=(480, 6))).add_prefix(
+        "x"
+    )
     frame = frame.assign(patient=[f"p{n}" for n in patient], label=np.array(["a", "b"])[patient % 2])
     path = saved(frame, tmp_path / "visits.csv")
-    datasets = [{"path": path, "name": "whole", "group": "patient"}, {"path": path, "name": "split", "drop": "patient"}]
+    datasets = [
+        {"path": path, "name": "whole", "group": "patient"},
+        {"path": path, "name": "split", "drop": "patient"},
+    ]
     config = {"datasets": datasets, "selectors": ["ga"], "k": 3, "search": QUICK_SEARCH}
     folds = run_folds(config | {"classifiers": {"name": "knn", "neighbors": 1}}, tmp_path)
     means = folds.groupby("dataset")[["accuracy", "fitness"]].mean()
@@ -75,7 +82,9 @@ def test_scores_equal_a_plain_scikit_learn_loop(tmp_path):
         model = LinearDiscriminantAnalysis().fit(kept[train], y[train])
         assert row.accuracy == pytest.approx(model.score(kept[test], y[test]))
         assert row.f_measure == pytest.approx(f1_score(y[test], model.predict(kept[test]), average="macro"))
-        assert row.auc == pytest.approx(roc_auc_score(y[test], model.predict_proba(kept[test]), multi_class="ovo"))
+        assert row.auc == pytest.approx(
+            roc_auc_score(y[test], model.predict_proba(kept[test]), multi_class="ovo")
+        )
 
 
 def test_when_selection_sees_all_the_fitness_is_the_reported_score(tmp_path):

@@ -16,7 +16,9 @@ def study(tmp_path):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(textwrap.dedent(source))
         data = saved(planted(), tmp_path / "t.csv")
-        path = written({"datasets": [data], "selectors": selectors, "k": 2, "cv": 3} | config, tmp_path / "c.yaml")
+        path = written(
+            {"datasets": [data], "selectors": selectors, "k": 2, "cv": 3} | config, tmp_path / "c.yaml"
+        )
         return run_folds(path, tmp_path / "out").set_index("selector")
 
     return run
@@ -30,8 +32,14 @@ def test_scikit_learn_functions_selectors_and_classifiers(study):
     imports = [{"import": f"sklearn.feature_selection:{name}"} for name in ("f_classif", "SelectKBest")]
     imports.append({"import": "sklearn.feature_selection:SelectFpr", "alpha": 1e-6})
     folds = study(imports, classifiers=[{"import": "sklearn.tree:DecisionTreeClassifier", "max_depth": 1}])
-    assert all(subsets(folds, label) == {("strong", "weak")} for label in ("f_classif", "SelectKBest", "SelectFpr"))
-    assert folds["k"].groupby("selector").first().to_dict() == {"f_classif": "2", "SelectKBest": "2", "SelectFpr": ""}
+    assert all(
+        subsets(folds, label) == {("strong", "weak")} for label in ("f_classif", "SelectKBest", "SelectFpr")
+    )
+    assert folds["k"].groupby("selector").first().to_dict() == {
+        "f_classif": "2",
+        "SelectKBest": "2",
+        "SelectFpr": "",
+    }
     assert folds["accuracy"].min() > 0.75
 
 
@@ -50,7 +58,9 @@ def test_editing_a_plugin_or_what_it_imports_reruns_its_tasks_alone(study):
 
 
 def test_a_plugin_cannot_spoil_other_results_and_its_global_randomness_is_seeded(study, tmp_path):
-    source = "import numpy as np\ndef wipe(X, y):\n  X[:] = 0\n  y[:] = 0\n  return np.random.rand(X.shape[1])"
+    source = (
+        "import numpy as np\ndef wipe(X, y):\n  X[:] = 0\n  y[:] = 0\n  return np.random.rand(X.shape[1])"
+    )
     first = study([{"import": "mine:wipe"}, "ig"], {"mine.py": source})
     assert subsets(first, "ig") == {("strong", "weak")}
     (tmp_path / "out/results.sqlite").unlink()
@@ -114,7 +124,9 @@ def test_an_entry_point_registers_a_name(study, tmp_path, monkeypatch):
     site = tmp_path / "site"
     (site / "kit-1.0.dist-info").mkdir(parents=True)
     (site / "kit-1.0.dist-info/METADATA").write_text("Name: kit\nVersion: 1.0\n")
-    (site / "kit-1.0.dist-info/entry_points.txt").write_text("[fsbench.selectors]\nspread = installed_kit:spread\n")
+    (site / "kit-1.0.dist-info/entry_points.txt").write_text(
+        "[fsbench.selectors]\nspread = installed_kit:spread\n"
+    )
     (site / "installed_kit.py").write_text("def spread(X, y): return X.std(axis=0)")
     monkeypatch.syspath_prepend(site)
     assert subsets(study(["Spread"], k=1), "spread") == {("strong",)}

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from fsbench.report.folds import folds_frame
 
 import fsbench
 from fsbench.experiment import local, runner
-from fsbench.report.folds import folds_frame
 from fsbench.store.reading import read_study
 from tests.studies import (
     QUICK_SEARCH,
@@ -20,7 +20,13 @@ from tests.studies import (
 )
 
 PAPERS = ["jm_mc", "ig", "gr", "su", "cs", "oner", "relieff", "dss", "ga", "pso", "de"]
-SMALL = {"datasets": ["sklearn:iris"], "selectors": ["jm_mc", "ig", "ga"], "k": 2, "cv": 3, "search": QUICK_SEARCH}
+SMALL = {
+    "datasets": ["sklearn:iris"],
+    "selectors": ["jm_mc", "ig", "ga"],
+    "k": 2,
+    "cv": 3,
+    "search": QUICK_SEARCH,
+}
 
 
 @pytest.fixture
@@ -51,7 +57,9 @@ def test_run_writes_the_documented_files_and_report_rebuilds_them(cli):
 
 def test_the_python_call_returns_the_folds(tmp_path):
     folds = fsbench.run(SMALL | {"selectors": ["ig"]}, out=tmp_path)
-    assert folds["accuracy"].tolist() == pytest.approx(pd.read_csv(tmp_path / "folds.csv")["accuracy"].tolist())
+    assert folds["accuracy"].tolist() == pytest.approx(
+        pd.read_csv(tmp_path / "folds.csv")["accuracy"].tolist()
+    )
 
 
 def test_only_what_changed_is_recomputed(tmp_path, computed):
@@ -90,7 +98,9 @@ def test_workers_hash_seed_and_order_do_not_matter(tmp_path):
     config = SMALL | {"datasets": ["sklearn:wine"], "selectors": quick_entries(), "k": [2, 3]}
     expected = run_folds(config, tmp_path / "one", jobs=1)
     path = written(config | {"selectors": quick_entries()[::-1], "k": [3, 2]}, tmp_path / "c.yaml")
-    process = start_fsbench("run", path, "--jobs", 4, "--out", tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"})
+    process = start_fsbench(
+        "run", path, "--jobs", 4, "--out", tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"}
+    )
     assert "Error" not in process.communicate()[1]
     assert without_times(folds_frame(read_study([tmp_path]))).equals(without_times(expected))
 
@@ -114,7 +124,9 @@ def test_three_shards_merge_into_the_whole_run(cli):
 
 def test_a_bad_dataset_does_not_stop_the_rest(cli):
     saved(planted().assign(label="same"), "flat.csv")
-    outcome = cli("run", written(SMALL | {"datasets": ["flat.csv", "vehicle", "sklearn:iris"]}, "c.yaml"), "--offline")
+    outcome = cli(
+        "run", written(SMALL | {"datasets": ["flat.csv", "vehicle", "sklearn:iris"]}, "c.yaml"), "--offline"
+    )
     assert outcome.exit_code == 1 and "one class" in outcome.stderr and "FSBENCH_DATA" in outcome.stderr
     assert set(pd.read_csv("results/c/folds.csv")["dataset"]) == {"iris"}
     assert cli("run", written(SMALL | {"datasets": ["flat.csv"]}, "c.yaml")).exit_code == 2

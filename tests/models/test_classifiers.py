@@ -40,7 +40,9 @@ def test_predictions_equal_scikit_learns(ours, theirs, seed):
         theirs.fit(train.columns[subset].T, train.y)
         assert predicted.tolist() == theirs.predict(test.columns[subset].T).tolist()
         if hasattr(theirs, "predict_proba"):
-            assert scorer.classify(subset)[1] == pytest.approx(theirs.predict_proba(test.columns[subset].T), abs=1e-6)
+            assert scorer.classify(subset)[1] == pytest.approx(
+                theirs.predict_proba(test.columns[subset].T), abs=1e-6
+            )
 
 
 def test_nominal_naive_bayes_equals_scikit_learns():
@@ -57,7 +59,9 @@ def test_batches_predict_what_the_classifier_does(name, seed):
     train, test = awkward_split(seed)
     classifier, subsets = make_classifier(name), random_subsets(seed, 9)
     scorer, batch = classifier.prepare(train, test, 0), as_batch(subsets)
-    for subset, predicted, own in zip(subsets, scorer.predict(batch), scorer.true_class_probability(batch), strict=True):
+    for subset, predicted, own in zip(
+        subsets, scorer.predict(batch), scorer.true_class_probability(batch), strict=True
+    ):
         alone = classifier.prepare(train.with_features(subset), test.with_features(subset), 0)
         labels, probabilities = alone.classify(np.arange(len(subset)))
         assert predicted.tolist() == labels.tolist()
@@ -71,7 +75,9 @@ def test_toggles_equal_whole_subsets(name, base):
     base, toggles = np.array(base, np.int32), np.arange(9)
     whole = toggled_subsets(base, toggles)
     assert (scorer.predict_toggled(base, toggles) == scorer.predict(whole)).all()
-    assert scorer.true_class_probability_toggled(base, toggles) == pytest.approx(scorer.true_class_probability(whole))
+    assert scorer.true_class_probability_toggled(base, toggles) == pytest.approx(
+        scorer.true_class_probability(whole)
+    )
 
 
 def plain_neighbours(train, test, subset, neighbors):
@@ -90,7 +96,9 @@ def test_neighbours_equal_a_plain_twin_despite_ties_and_offsets(neighbors, seed)
     train.columns[1, :3], test.columns[1, 0] = [1e25, -3e7, 1e25], 1e25
     scorer = make_classifier({"name": "knn", "neighbors": neighbors, "scale": False}).prepare(train, test, 0)
     subsets = random_subsets(seed, 9)
-    assert scorer.predict(as_batch(subsets)).tolist() == [plain_neighbours(train, test, s, neighbors) for s in subsets]
+    assert scorer.predict(as_batch(subsets)).tolist() == [
+        plain_neighbours(train, test, s, neighbors) for s in subsets
+    ]
 
 
 @pytest.mark.parametrize("name", ["nb", "lda", "knn"])
@@ -99,12 +107,18 @@ def test_units_do_not_matter(name):
     before = make_classifier(name).prepare(train, test, 0).classify(np.arange(9))[1]
     for part in (train, test):
         part.columns[:2] *= [[1e-9], [1e9]]
-    assert make_classifier(name).prepare(train, test, 0).classify(np.arange(9))[1] == pytest.approx(before, abs=1e-7)
+    assert make_classifier(name).prepare(train, test, 0).classify(np.arange(9))[1] == pytest.approx(
+        before, abs=1e-7
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "module", "limit"),
-    [("nb", bayes, "_LARGEST_TABLE"), ("lda", lda, "_WIDEST_KEPT_COVARIANCE"), ("lda", lda, "_WIDEST_COMPILED_SUBSET")],
+    [
+        ("nb", bayes, "_LARGEST_TABLE"),
+        ("lda", lda, "_WIDEST_KEPT_COVARIANCE"),
+        ("lda", lda, "_WIDEST_COMPILED_SUBSET"),
+    ],
 )
 def test_the_paths_for_large_tables_agree(monkeypatch, name, module, limit):
     def answers():
@@ -125,7 +139,9 @@ def test_lda_with_more_columns_than_rows_agrees_with_its_kernel():
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_a_class_without_training_rows_is_never_predicted(name):
     y = np.r_[np.arange(30) % 2 * 2, 1, 1]
-    train, test = as_raw(np.random.default_rng(0).normal(size=(32, 2)), y).split(np.arange(26), np.arange(26, 32))
+    train, test = as_raw(np.random.default_rng(0).normal(size=(32, 2)), y).split(
+        np.arange(26), np.arange(26, 32)
+    )
     predicted, probabilities = make_classifier(name).prepare(train, test, 0).classify(np.arange(2))
     assert 1 not in predicted and not probabilities[:, 1].any()
     assert probabilities.sum(axis=1) == pytest.approx(1)

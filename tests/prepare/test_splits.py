@@ -49,6 +49,8 @@ def test_grouped_folds_are_stratified():
 
 def test_seed_and_repeat_change_the_folds_but_not_a_fixed_split():
     y, _ = labels(0)
-    drawn = {Protocol(folds=5).test_folds(y, None, *key).tobytes() for key in [(0, 0), (0, 0), (0, 1), (1, 0)]}
+    drawn = {
+        Protocol(folds=5).test_folds(y, None, *key).tobytes() for key in [(0, 0), (0, 0), (0, 1), (1, 0)]
+    }
     assert len(drawn) == 3
     assert np.flatnonzero(Protocol(train_rows=30).test_folds(y, None, 7, 3) == 0)[0] == 30

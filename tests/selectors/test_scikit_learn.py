@@ -30,7 +30,10 @@ def test_grid_search_on_text_and_missing_values_keeps_names(name):
     frame["count"] = pd.array(np.arange(60) % 7, "Int64")
     frame.loc[[3, 8], ["strong", "colour", "count"]] = None
     encode = make_column_transformer(
-        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), make_column_selector(dtype_exclude="number")),
+        (
+            OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+            make_column_selector(dtype_exclude="number"),
+        ),
         remainder=SimpleImputer(),
     )
     selector = quick(name, k=4).set_output(transform="pandas")
@@ -49,7 +52,9 @@ def test_every_selector_class_is_exported():
 
 
 def test_names_ignore_case_and_dashes():
-    assert {type(fsbench.make_selector(name)) for name in ("One-R", "OneR", "oner", "one_r")} == {fsbench.OneR}
+    assert {type(fsbench.make_selector(name)) for name in ("One-R", "OneR", "oner", "one_r")} == {
+        fsbench.OneR
+    }
 
 
 def test_bad_parameters_are_named():
@@ -62,7 +67,9 @@ def test_bad_parameters_are_named():
 @pytest.mark.parametrize(("k", "kept"), [("25%", 2), ("35%", 4), (0.45, 4), ("1%", 1), (3, 3), ("100 %", 10)])
 def test_a_share_rounds_half_to_even_and_keeps_at_least_one(k, kept):
     frame = planted(noise=8)
-    assert fsbench.make_selector("ig", k=k).fit(frame.iloc[:, :-1], frame["label"]).get_support().sum() == kept
+    assert (
+        fsbench.make_selector("ig", k=k).fit(frame.iloc[:, :-1], frame["label"]).get_support().sum() == kept
+    )
 
 
 def test_k_above_the_column_count_is_capped_with_a_warning():
@@ -76,6 +83,8 @@ def test_k_auto_keeps_the_columns_that_matter(name):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 16))
     y = X[:, :4].sum(axis=1) > 0
-    kept = fsbench.make_selector(name, k="auto", classifier="knn", **({"iterations": 15} if name in ("dss", "ga") else {}))
+    kept = fsbench.make_selector(
+        name, k="auto", classifier="knn", **({"iterations": 15} if name in ("dss", "ga") else {})
+    )
     kept = kept.fit(X, y).get_support()
     assert kept[:4].all() and kept.sum() <= 8

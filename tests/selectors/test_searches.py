@@ -106,7 +106,9 @@ def test_a_free_size_maximises_the_penalised_fitness(name):
 def test_sequential_selection_matches_scikit_learn(name, direction):
     X, y = table(rows=300, columns=6, seed=1)
     lda = LinearDiscriminantAnalysis()
-    theirs = SequentialFeatureSelector(lda, n_features_to_select=4, direction=direction, cv=FOLDS, scoring="roc_auc")
+    theirs = SequentialFeatureSelector(
+        lda, n_features_to_select=4, direction=direction, cv=FOLDS, scoring="roc_auc"
+    )
     ours = make_selector(name, k=4, classifier="lda", cv=FOLDS, metric="auc")
     assert ours.fit(X, y).get_support().tolist() == theirs.fit(X, y).get_support().tolist()
 
@@ -116,7 +118,10 @@ def test_floating_undoes_a_first_pick_that_turns_out_redundant():
     parts = rng.normal(size=(600, 3))
     X = np.column_stack([parts.sum(axis=1) + 1.2 * rng.normal(size=600), parts, rng.normal(size=600)])
     y = parts.sum(axis=1) > 0
-    fit = {name: make_selector(name, k="free", classifier="lda", size_penalty=0.1).fit(X, y) for name in ("sfs", "sffs")}
+    fit = {
+        name: make_selector(name, k="free", classifier="lda", size_penalty=0.1).fit(X, y)
+        for name in ("sfs", "sffs")
+    }
     assert fit["sfs"].get_support()[0]
     assert fit["sffs"].get_support(indices=True).tolist() == [1, 2, 3]
 
@@ -176,7 +181,9 @@ def test_survivors_match_a_plain_walk(seed):
     ranked = np.array([rng.permutation(9)[:3] for _ in range(20)], np.int32)
 
     def difference(a, b):
-        return 1 - (explained[np.ix_(b, a)].max(axis=0).mean() + explained[np.ix_(a, b)].max(axis=0).mean()) / 2
+        return (
+            1 - (explained[np.ix_(b, a)].max(axis=0).mean() + explained[np.ix_(a, b)].max(axis=0).mean()) / 2
+        )
 
     kept = []
     for i, subset in enumerate(ranked):

@@ -113,5 +113,7 @@ class OneR(_Conventional):
         codes = rows.columns[nominal].astype(np.int32)
         hits[nominal] = contingency(codes, rows.n_levels[nominal], rows.y, rows.n_classes)[2]
         for features, values in numeric_blocks(rows):
-            hits[features] = one_rule_hits(values, values.argsort(axis=1), rows.y, rows.n_classes, self.bucket)
+            hits[features] = one_rule_hits(
+                values, values.argsort(axis=1), rows.y, rows.n_classes, self.bucket
+            )
         return 100 * hits / rows.n_rows

@@ -43,7 +43,9 @@ class L1(Ranker):
 
     def _score(self, problem: Problem) -> np.ndarray:
         design = design_matrix(problem.rows)
-        weights, slopes = _linear_svm(design.train.T, problem, penalty="l1", dual=False, C=self.C, max_iter=200)
+        weights, slopes = _linear_svm(
+            design.train.T, problem, penalty="l1", dual=False, C=self.C, max_iter=200
+        )
         sizes = np.add.reduceat(abs(weights).sum(axis=0), design.starts[:-1])
         pulls = np.maximum.reduceat(abs(slopes).max(axis=0), design.starts[:-1])
         return np.where(sizes > 0, sizes, np.minimum(self.C * pulls - 1, 0))

@@ -1,0 +1,41 @@
+"""The argument and options by which a verb names one table."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_COLUMNS = "Repeat the option, or separate names with commas."
+_OPTIONS = (
+    click.argument("data"),
+    click.option(
+        "--target", metavar="COL", help="The class column. [default: the declared one, else the last]"
+    ),
+    click.option("--drop", multiple=True, metavar="COLS", help=f"Columns to leave out. {_COLUMNS}"),
+    click.option(
+        "--categorical", multiple=True, metavar="COLS", help="Columns whose numbers are only labels."
+    ),
+    click.option("--group", metavar="COL", help="Rows that share its value stay on one side of every split."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
+    click.option("--separator", metavar="CHAR", help="What separates cells. [default: detected]"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: detected]"),
+    click.option("--encoding", metavar="NAME", help="[default: UTF-8, UTF-16 or cp1252]"),
+    click.option("--header", type=click.IntRange(min=0), metavar="ROW", help="The header's row; 0 for none."),
+    click.option("--missing", multiple=True, metavar="TEXT", help="A further cell text that means missing."),
+    click.option("--offline", is_flag=True, help="Download nothing."),
+)
+
+
+def data_options(verb: Callable[..., None]) -> Callable[..., None]:
+    """Add the options, and pass them on as `spec` and `offline`."""
+
+    @functools.wraps(verb)
+    def with_spec(data: str, **given: Any) -> None:
+        from fsbench.data.dataset import DataSpec, ReadOptions
+
+        read = {key: given.pop(key) for key in ReadOptions.__dataclass_fields__}
+        roles = {key: given.pop(key) for key in ("target", "drop", "categorical", "group")}
+        verb(spec=DataSpec(data, read=ReadOptions(**read), **roles), **given)
+
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_spec)

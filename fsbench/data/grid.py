@@ -1,0 +1,154 @@
+"""From rows of typed cells, as a text file or a sheet holds them, to a table."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fsbench.data.dataset import ReadOptions
+from fsbench.data.header import Row, has_no_numbers, header_position, looks_like_data, position_of_row
+from fsbench.data.limits import check_shape
+from fsbench.data.numbers import MARKERS, parse_numbers
+from fsbench.data.raw import RawTable, check_names
+from fsbench.errors import InputError
+
+_FIRST_ROWS = 300
+_CELLS_PER_CHUNK = 500_000
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|average|avg|mean)\b.{0,20}")
+_INDEX_NAME = re.compile(r"|Unnamed: 0")
+
+
+def table_from_rows(
+    rows: Iterable[Row], options: ReadOptions, separator: str = ",", headerless: bool = False
+) -> RawTable:
+    """`headerless` says that files of this kind seldom have a header."""
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    first = []
+    for row in islice(filled, max(_FIRST_ROWS, options.header or 0)):
+        first.append(row)
+        if len(first) > max(20, options.header or 0) and len(first) * len(row[1]) > _CELLS_PER_CHUNK:
+            break
+    if not first:
+        raise InputError("It is empty.")
+    start = position_of_row(first, options.header) if options.header else header_position(first)
+    (top, header), below = first[start], first[start + 1 :]
+    if options.header is not None:
+        has_header = options.header > 0
+    else:
+        has_header = has_no_numbers(header, below) if headerless else not looks_like_data(header, below)
+    header = [cell.strip() for cell in header]
+    names = header if has_header else [f"column{j + 1}" for j in range(len(header))]
+    cells, numbers = _gather(chain(first[start + has_header :], filled), header, top)
+    table = _typed(_Cells(cells, numbers, len(header)), names, has_header, options, separator)
+    check_names(table.names, f"Row {top}")
+    table.notes.append(f"header: row {top}" if has_header else "header: none")
+    if not has_header and options.header is None and not headerless:
+        table.warnings.append(
+            f"Row {top} looks like data, not names, and is read so. `header` overrides this."
+        )
+    return table
+
+
+class _Cells:
+    def __init__(self, flat: pa.ChunkedArray, row_numbers: list[int], width: int) -> None:
+        self.flat, self.row_numbers, self.width = flat, row_numbers, width
+
+    def column(self, j: int) -> np.ndarray:
+        return self.flat.take(np.arange(j, len(self.flat), self.width)).to_numpy()
+
+    def by_column(self, per_cell: np.ndarray) -> np.ndarray:
+        return per_cell.reshape(-1, self.width).T
+
+    def among(self, texts: Iterable[str]) -> np.ndarray:
+        wanted = pa.array([text.strip().lower() for text in texts], pa.string())
+        return self.by_column(pc.is_in(pc.utf8_lower(self.flat), wanted).to_numpy())
+
+
+def _gather(rows: Iterator[Row], header: list[str], top: int) -> tuple[pa.ChunkedArray, list[int]]:
+    """All cells, row after row, in far less memory than Python's strings take."""
+    width, named = len(header), max(j for j, cell in enumerate(header) if cell) + 1
+    chunks, waiting, numbers = [], [], []
+    for number, cells in rows:
+        if len(cells) != width:
+            if len(cells) < named or any(map(str.strip, cells[width:])):
+                raise InputError(
+                    f"Row {number} has {len(cells)} cell(s), but row {top} has {named} columns. "
+                    "Mend the row, or set `header` or `separator`."
+                )
+            cells = (cells + [""] * width)[:width]
+        waiting += cells
+        numbers.append(number)
+        if len(waiting) >= _CELLS_PER_CHUNK:
+            check_shape(len(numbers), width)
+            chunks.append(pc.utf8_trim_whitespace(pa.array(waiting, pa.string())))
+            waiting = []
+    if not numbers:
+        raise InputError("It has a header but no rows.")
+    chunks.append(pc.utf8_trim_whitespace(pa.array(waiting, pa.string())))
+    return pa.chunked_array([pa.concat_arrays(chunks)]), numbers
+
+
+def _typed(
+    cells: _Cells, names: list[str], has_header: bool, options: ReadOptions, separator: str
+) -> RawTable:
+    flat, decimal = parse_numbers(cells.flat, options.decimal, separator)
+    values, absent = cells.by_column(flat), cells.among(["", "?", *options.missing])
+    values[absent] = np.nan
+    is_text = np.isnan(values) & ~absent
+    if is_text.any():
+        is_text &= ~cells.among(MARKERS)
+    kept = [j for j, name in enumerate(names) if (name and has_header) or not absent[j].all()]
+    notes = ["decimal mark: comma"] * (decimal == ",")
+    if has_header and kept and _INDEX_NAME.fullmatch(names[kept[0]]):
+        index = cells.column(kept[0])
+        if len(set(index)) == len(index) or (values[kept[0]] % 1 == 0).all():
+            notes.append("The unnamed first column is taken for a row index, and left out.")
+            del kept[0]
+    table = RawTable([names[j] or f"column{j + 1}" for j in kept], values[kept], notes=notes)
+    table.spelling = lambda position: cells.column(kept[position])
+    _refuse_totals(table, cells, kept)
+    for position, j in enumerate(kept):
+        if is_text[j].any():
+            typed = np.where(absent[j], None, cells.column(j))
+            _judge_mixture(table, position, typed, is_text[j], cells.row_numbers)
+            table.set_text(position, typed)
+    return table
+
+
+def _judge_mixture(table: RawTable, j: int, typed: np.ndarray, is_text: np.ndarray, rows: list[int]) -> None:
+    """Text among numbers is a mistake, unless it looks like further categories, as in 2, 3, 4, 5+."""
+    numbers, n_text, first = table.values[j][~np.isnan(table.values[j])], is_text.sum(), is_text.argmax()
+    place = f'Row {rows[first]}, column "{table.names[j]}": "{typed[first][:60]}" is not a number'
+    if len(numbers) < n_text:
+        if markers := sorted({cell for cell in typed if cell and cell.lower() in MARKERS}):
+            table.remarks[j] = (
+                f'"{markers[0]}" in column "{table.names[j]}" is read as a category. '
+                "If it means a missing value, list it under `missing`."
+            )
+    elif n_text <= max(2, len(numbers) / 10) or len(np.unique(numbers)) > 10 >= len(set(typed[is_text])):
+        table.problems[j] = (
+            f"{place}, but {len(numbers):,} other cells there are. "
+            "Mend it, list it under `missing`, or name the column under `categorical` or `drop`."
+        )
+    else:
+        table.remarks[j] = f"{place}, like {n_text - 1:,} more, so the column is read as categories."
+
+
+def _refuse_totals(table: RawTable, cells: _Cells, kept: list[int]) -> None:
+    last = cells.flat[-cells.width :].to_pylist()
+    named = [j for j in kept if _TOTAL.fullmatch(last[j]) and (cells.column(j) == last[j]).sum() == 1]
+    above, final = table.values[:, :-1], table.values[:, -1]
+    with np.errstate(all="ignore"):
+        telling = ~np.isnan(final) & ((np.nan_to_num(above) != 0).sum(axis=1) > 4)
+        sums = np.isclose(final, np.nansum(above, axis=1), rtol=1e-3)[telling]
+    numbered = ~np.isnan(final).all()
+    if (named and numbered and (len(last[named[0]].split()) < 3 or sums.any())) or (
+        sums.sum() >= 2 and sums.mean() > 0.7
+    ):
+        column = table.names[kept.index(named[0]) if named else np.flatnonzero(telling)[sums.argmax()]]
+        raise InputError(
+            f'Row {cells.row_numbers[-1]} looks like a totals row (see column "{column}"). Remove it.'
+        )

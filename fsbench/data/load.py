@@ -1,0 +1,110 @@
+"""From what the user names to a dataset."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fsbench.data.catalogue import catalogue, listed_table, shape_warnings
+from fsbench.data.dataset import Dataset, DataSpec
+from fsbench.data.files import read_file, split_name
+from fsbench.data.openml_service import openml_table, suite_members
+from fsbench.data.raw import RawTable
+from fsbench.data.roles import assign_roles
+from fsbench.data.synthetic import parse_synthetic, synthetic_table
+from fsbench.data.uci_service import uci_table
+from fsbench.errors import InputError
+from fsbench.names import match_name, suggest
+
+BUNDLED = ("iris", "wine", "breast_cancer", "digits")
+_SCHEMES = ("openml", "openml-suite", "uci", "sklearn", "synthetic")
+
+
+def _locate(spec: DataSpec) -> tuple[str, str]:
+    """The kind of source, and the name, id or path within it."""
+    typed, colon, key = (part.strip() for part in spec.source.partition(":"))
+    if colon and (scheme := match_name(typed, _SCHEMES)):
+        if not key:
+            raise InputError(f'"{spec.source}" needs a name or id after the colon.')
+        if scheme == "sklearn" and not match_name(key, BUNDLED):
+            raise InputError(f'scikit-learn bundles no "{key}". {suggest(key, BUNDLED)}')
+        return scheme, (match_name(key, BUNDLED) or key) if scheme == "sklearn" else key
+    try:
+        path = spec.folder / Path(spec.source).expanduser()
+        is_file = path.exists() and not path.is_dir()
+    except (OSError, RuntimeError):
+        raise InputError(f'"{spec.source[:100]}" cannot be a path.') from None
+    if is_file:
+        return "file", str(path)
+    if name := match_name(spec.source, catalogue()):
+        return "catalogue", name
+    if colon and len(typed) > 1:
+        raise InputError(f'There is no source "{typed}:". {suggest(typed, _SCHEMES)}')
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if path.suffix or len(Path(spec.source).parts) > 1:
+        beside = [other.name for other in path.parent.glob("*") if other.is_file()]
+        raise InputError(f"There is no file {path}. {suggest(path.name, beside) if beside else ''}".strip())
+    raise InputError(
+        f'"{spec.source}" is neither a file nor in the catalogue. {suggest(spec.source, catalogue())}'
+    )
+
+
+def check_source(spec: DataSpec) -> None:
+    kind, key = _locate(spec)
+    if kind == "synthetic":
+        parse_synthetic(key)
+
+
+def default_name(spec: DataSpec) -> str:
+    kind, key = _locate(spec)
+    if kind in ("openml", "uci", "openml-suite") and key.isdecimal():
+        key = f"{kind}-{key}"
+    return spec.name or (split_name(Path(key))[0] if kind == "file" else key.partition("?")[0])
+
+
+def expand_source(spec: DataSpec, offline: bool = False) -> list[DataSpec]:
+    """A suite's members, or else the dataset itself."""
+    kind, key = _locate(spec)
+    if kind != "openml-suite":
+        return [spec]
+    return [replace(spec, source=f"openml:{number}", name=None) for number in suite_members(key, offline)]
+
+
+def load_table(spec: DataSpec, offline: bool = False) -> RawTable:
+    kind, key = _locate(spec)
+    if kind == "openml-suite":
+        raise InputError("A suite holds many datasets. List it in a config, or name one as openml:ID.")
+    table = {
+        "file": lambda: read_file(Path(key), spec.read),
+        "catalogue": lambda: listed_table(catalogue()[key], spec.read, offline),
+        "openml": lambda: openml_table(key, offline),
+        "uci": lambda: uci_table(key, spec.read, offline),
+        "sklearn": lambda: _bundled(key),
+        "synthetic": lambda: synthetic_table(key),
+    }[kind]()
+    table.origin = {"source": Path(key).name if kind == "file" else spec.source} | table.origin
+    return table
+
+
+def load_dataset(spec: DataSpec, offline: bool = False) -> Dataset:
+    (kind, key), table = _locate(spec), load_table(spec, offline)
+    try:
+        dataset = assign_roles(table, spec, default_name(spec))
+    except InputError as error:
+        raise InputError(f"{key if kind == 'file' else spec.source}: {error}") from None
+    if kind == "catalogue" and not (spec.drop or spec.target or spec.group):
+        differences = shape_warnings(catalogue()[key], dataset, table.values.shape[1])
+        return replace(dataset, warnings=(*dataset.warnings, *differences))
+    return dataset
+
+
+def _bundled(name: str) -> RawTable:
+    import sklearn.datasets
+
+    bunch = getattr(sklearn.datasets, f"load_{name}")()
+    names = [*map(str, bunch.feature_names), "class"]
+    table = RawTable(names, np.vstack([bunch.data.T, bunch.target]), targets=["class"])
+    table.levels[len(names) - 1] = tuple(map(str, bunch.target_names))
+    table.origin = {"credit": "UCI Machine Learning Repository, as bundled with scikit-learn"}
+    return table

@@ -1,0 +1,61 @@
+"""Numbers as people type them, for a whole table's cells at once."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fsbench.errors import InputError
+
+# In a column of numbers these mean "missing". In a column of text only the first two do.
+MARKERS = (
+    *("", "?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "."),
+    *("#n/a", "<na>", "#null!", "\\n"),
+)
+
+_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_SIGNS = r"[$€£¥%]"
+_SPACES = "[ \u00a0\u202f'’]"
+
+
+def matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).to_numpy()
+
+
+def parse_numbers(cells: pa.ChunkedArray, decimal: str | None, separator: str) -> tuple[np.ndarray, str]:
+    """Each cell's value, or NaN; and the decimal mark, which the cells show unless it is given."""
+    plain = matches(cells, _PLAIN)
+    odd = cells.filter(~plain)
+    bare = pc.replace_substring_regex(
+        pc.replace_substring(odd, "−", "-"), rf"{_SPACES}*{_SIGNS}{_SPACES}*", ""
+    )
+    decimal = decimal or _decimal_mark(cells, bare, separator)
+    numbers = np.full(len(cells), np.nan)
+    numbers[plain] = pc.cast(cells if plain.all() else cells.filter(plain), pa.float64()).to_numpy()
+    if decimal == ",":
+        numbers[plain] = _with_marks(cells.filter(plain), decimal)
+    numbers[~plain] = _with_marks(bare, decimal) / np.where(matches(odd, "%$"), 100, 1)
+    return numbers, decimal
+
+
+def _with_marks(cells: pa.ChunkedArray, decimal: str) -> np.ndarray:
+    grouping = f"({_SPACES}|[{'.' if decimal == ',' else ','}])"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({grouping}\d{{3}})+)"
+    valid = matches(cells, rf"^[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$")
+    digits = pc.replace_substring(pc.replace_substring_regex(cells.filter(valid), grouping, ""), decimal, ".")
+    numbers = np.full(len(cells), np.nan)
+    numbers[valid] = pc.cast(digits, pa.float64()).to_numpy()
+    return numbers
+
+
+def _decimal_mark(cells: pa.ChunkedArray, odd: pa.ChunkedArray, separator: str) -> str:
+    with_comma = odd.filter(matches(odd, rf"^[+-]?([\d.]|{_SPACES})*,\d+([eE][+-]?\d+)?$"))
+    if not len(with_comma):
+        return "."
+    commas = (~matches(with_comma, r"^[+-]?[1-9]\d{0,2},\d{3}$")).sum()
+    points = (matches(cells, r"^[+-]?[\d,]*\.\d+$") & ~matches(cells, r"^[+-]?[1-9]\d{0,2}\.\d{3}$")).sum()
+    if not commas and not points and separator != ",":
+        raise InputError(
+            f'"{with_comma[0]}" could have a decimal comma or a thousands separator. '
+            'Set `decimal` to "," or ".".'
+        )
+    return "," if commas > points else "."
