@@ -6,23 +6,72 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fsbench.api import run
     from fsbench.errors import FetchError, FsbenchError, InputError
-    from fsbench.selectors.registry import make_selector
     from fsbench.selectors.auto import Auto
     from fsbench.selectors.controls import AllFeatures, FixedFeatures, RandomFeatures
-    from fsbench.selectors.filters.contingency import ChiSquared, GainRatio, InformationGain, MutualInformation, OneR, SymmetricalUncertainty
-    from fsbench.selectors.filters.embedded import ForestImportance, L1, RFE
+    from fsbench.selectors.filters.contingency import (
+        ChiSquared,
+        GainRatio,
+        InformationGain,
+        MutualInformation,
+        OneR,
+        SymmetricalUncertainty,
+    )
+    from fsbench.selectors.filters.embedded import L1, RFE, ForestImportance
     from fsbench.selectors.filters.greedy import CMIM, JMI, MRMR
-    from fsbench.selectors.filters.jm import JMBh, JMave, JMmc, JMmin
+    from fsbench.selectors.filters.jm import JMave, JMBh, JMmc, JMmin
     from fsbench.selectors.filters.moments import Anova, Correlation, Variance
     from fsbench.selectors.filters.redundancy import CFS, FCBF
     from fsbench.selectors.filters.relieff import ReliefF
+    from fsbench.selectors.registry import make_selector
     from fsbench.selectors.searches.dss import DSS
     from fsbench.selectors.searches.evaluator import Evaluator
     from fsbench.selectors.searches.evolutionary import DE, GA, PSO
     from fsbench.selectors.searches.search import Search
-    from fsbench.selectors.searches.sequential import Exhaustive, SBS, SFFS, SFS
+    from fsbench.selectors.searches.sequential import SBS, SFFS, SFS, Exhaustive
 
-__all__ = ['AllFeatures', 'Anova', 'Auto', 'CFS', 'CMIM', 'ChiSquared', 'Correlation', 'DE', 'DSS', 'Evaluator', 'Exhaustive', 'FCBF', 'FetchError', 'FixedFeatures', 'ForestImportance', 'FsbenchError', 'GA', 'GainRatio', 'InformationGain', 'InputError', 'JMBh', 'JMI', 'JMave', 'JMmc', 'JMmin', 'L1', 'MRMR', 'MutualInformation', 'OneR', 'PSO', 'RFE', 'RandomFeatures', 'ReliefF', 'SBS', 'SFFS', 'SFS', 'Search', 'SymmetricalUncertainty', 'Variance', 'make_selector', 'run']
+__all__ = [
+    "CFS",
+    "CMIM",
+    "DE",
+    "DSS",
+    "FCBF",
+    "GA",
+    "JMI",
+    "L1",
+    "MRMR",
+    "PSO",
+    "RFE",
+    "SBS",
+    "SFFS",
+    "SFS",
+    "AllFeatures",
+    "Anova",
+    "Auto",
+    "ChiSquared",
+    "Correlation",
+    "Evaluator",
+    "Exhaustive",
+    "FetchError",
+    "FixedFeatures",
+    "ForestImportance",
+    "FsbenchError",
+    "GainRatio",
+    "InformationGain",
+    "InputError",
+    "JMBh",
+    "JMave",
+    "JMmc",
+    "JMmin",
+    "MutualInformation",
+    "OneR",
+    "RandomFeatures",
+    "ReliefF",
+    "Search",
+    "SymmetricalUncertainty",
+    "Variance",
+    "make_selector",
+    "run",
+]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = (

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from fsbench.report.folds import folds_frame
 
 from fsbench.experiment.config import load_config
 from fsbench.experiment.runner import run_study
+from fsbench.report.folds import folds_frame
 from fsbench.selectors.registry import SELECTORS, make_selector
 
 NAMES = sorted(SELECTORS)

@@ -124,9 +124,8 @@ class _Bench:
             stream = random_stream(seed, "inner folds")
             splits = inner_splits(raw.rows.y, raw.rows.groups, self._settings.inner_folds, stream)
         classifier, metric = task.classifier.build(), self._settings.metric
-        return InnerValidation(
-            raw, splits, classifier, metric, integer_seed(seed, "classifier"), self._table.kept
-        )
+        kept, own_seed = self._table.kept, integer_seed(seed, "classifier")
+        return InnerValidation(raw, splits, classifier, metric, own_seed, kept, redrawable=not self._sees_all)
 
 
 def _describe(error: BaseException, task: Task) -> str:

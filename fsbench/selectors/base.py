@@ -144,4 +144,5 @@ class SizedSelector(Selector):
             pairs = splitter.split(rows.columns.T, rows.y, rows.groups)
             splits = [(positions[train], positions[test]) for train, test in pairs]
         seed = integer_seed(problem.seed, "classifier")
-        return InnerValidation(raw, splits, make_classifier(self.classifier), self.metric, seed)
+        classifier, drawn = make_classifier(self.classifier), isinstance(self.cv, Integral)
+        return InnerValidation(raw, splits, classifier, self.metric, seed, redrawable=drawn)

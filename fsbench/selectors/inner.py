@@ -26,6 +26,7 @@ class InnerValidation:
     metric: str
     seed: int
     kept: np.ndarray = field(default_factory=lambda: np.arange(0))
+    redrawable: bool = False  # whether the splits are plain random folds, of which more may be drawn
 
     @property
     def n_candidates(self) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
+from fsbench.selectors.auto import Auto
 from fsbench.selectors.base import Selector
 from fsbench.selectors.controls import AllFeatures, FixedFeatures, RandomFeatures
 from fsbench.selectors.filters import FILTERS
@@ -15,7 +16,7 @@ from fsbench.selectors.searches.sequential import SBS, SFFS, SFS, Exhaustive
 
 SEARCHES: tuple[type[Selector], ...] = (DSS, GA, PSO, DE, SFS, SBS, SFFS, Exhaustive)
 CONTROLS: tuple[type[Selector], ...] = (AllFeatures, RandomFeatures, FixedFeatures)
-SELECTORS = {cls.name: cls for cls in (*FILTERS, *SEARCHES, *CONTROLS)}
+SELECTORS = {cls.name: cls for cls in (Auto, *FILTERS, *SEARCHES, *CONTROLS)}
 
 
 def registered_plugins() -> dict[str, str]:

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from fsbench.report.folds import folds_frame
 
 import fsbench
 from fsbench.experiment import local, runner
+from fsbench.report.folds import folds_frame
 from fsbench.store.reading import read_study
 from tests.studies import (
     QUICK_SEARCH,

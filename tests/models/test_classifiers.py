@@ -25,7 +25,7 @@ FAST = ["nb", "nb_e1071", "knn", "lda"]
     ("ours", "theirs"),
     [
         ("nb", GaussianNB(var_smoothing=0)),
-        ("lda", LinearDiscriminantAnalysis()),
+        ("lda", LinearDiscriminantAnalysis(solver="lsqr")),
         ({"name": "knn", "scale": False}, KNeighborsClassifier()),
         ({"name": "knn", "neighbors": 20}, make_pipeline(StandardScaler(), KNeighborsClassifier(20))),
         ("svm", make_pipeline(StandardScaler(), SVC())),

@@ -87,7 +87,7 @@ class RFE(Ranker):
         left, ties, dropped = np.arange(n_features), tie_order(problem, self.ties), []
         while len(left) > 1:
             columns = design.columns_of(left)
-            weights, _ = _linear_svm(design.train[columns].T, problem, C=self.C, dual=False)
+            weights, _ = _linear_svm(design.train[columns].T, problem, C=self.C, dual="auto")
             sizes = np.bincount(design.owners[columns], (weights**2).sum(axis=0), n_features)[left]
             worst_first = left[np.lexsort((-ties[left], sizes, ~problem.rows.constant[left]))]
             count = max(int(self.step * len(left)), 1)

@@ -1,0 +1,37 @@
+"""Tables as terminal text and as Markdown."""
+
+import re
+
+from tabulate import tabulate
+
+from fsbench.report.table import Section, Shown, Table
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def as_text(section: Section) -> str:
+    rows = [[printable(f"{cell.text} {cell.mark}") for cell in row] for row in section.rows + section.footer]
+    return tabulate(rows, list(map(printable, section.header)), disable_numparse=True)
+
+
+def as_markdown(table: Table) -> str:
+    parts = [f"# {_escaped(table.title)}", _escaped(table.note)]
+    for section in table.sections:
+        rows = [[_cell(cell) for cell in row] for row in section.rows + section.footer]
+        lines = [list(map(_escaped, section.header)), ["---"] * len(section.header), *rows]
+        parts += [f"## {_escaped(section.title)}"] * bool(section.title)
+        parts.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    return "\n\n".join(parts) + "\n"
+
+
+def _cell(cell: Shown) -> str:
+    text = _escaped(cell.text)
+    return f"{f'**{text}**' if cell.bold else text} {cell.mark}".strip()
+
+
+def _escaped(text: str) -> str:
+    """An underscore inside a word means nothing in Markdown, and stays readable."""
+    plain = re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+    return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

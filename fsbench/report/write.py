@@ -1,0 +1,101 @@
+"""Writing a report's files, and its summary for the terminal."""
+
+import re
+import textwrap
+from dataclasses import replace
+from pathlib import Path
+
+from fsbench.errors import InputError
+from fsbench.names import match_name, suggest
+from fsbench.outputs import csv_text, write_whole
+from fsbench.report.comparison import OPTIMISTIC, Comparison, compare_study
+from fsbench.report.detail_tables import detail_tables
+from fsbench.report.figures import draw_figures
+from fsbench.report.folds import folds_frame, traces_frame
+from fsbench.report.latex import as_latex
+from fsbench.report.methods_text import bibliography, methods_paragraph
+from fsbench.report.page import render_page
+from fsbench.report.published import published_tables
+from fsbench.report.score_tables import score_tables, summary_table
+from fsbench.report.significance_tables import significance_tables
+from fsbench.report.subset_tables import subset_tables
+from fsbench.report.table import Table
+from fsbench.report.terminal import terminal_summary
+from fsbench.report.text_formats import as_markdown
+from fsbench.report.verdict import cautions, verdict
+from fsbench.store.records import Study
+
+_LIST_OF_FILES = ".report-files"
+Files = dict[str, str | bytes]
+
+
+def write_report(study: Study, out: Path, **choices: str | float | None) -> str:
+    """Write everything under `out`, and return the summary. `choices` are those of `write_comparison`."""
+    files: Files = {"folds.csv": csv_text(folds_frame(study)), "traces.csv": csv_text(traces_frame(study))}
+    return write_comparison(chosen(compare_study(study), **choices), out, files)
+
+
+def chosen(comparison: Comparison, **choices: str | float | None) -> Comparison:
+    """The comparison with another `reference`, `lead` or `margin`."""
+    for key, known in (("reference", comparison.selectors), ("lead", comparison.metrics)):
+        if (typed := choices.get(key)) is not None:
+            choices[key] = match_name(str(typed), known)
+            if choices[key] is None:
+                raise InputError(f'These results have no "{typed}". {suggest(str(typed), known)}')
+    return replace(comparison, **{key: value for key, value in choices.items() if value is not None})  # type: ignore[arg-type]
+
+
+def write_comparison(comparison: Comparison, out: Path, files: Files) -> str:
+    design, tables, pictures = comparison.design, _tables(comparison), draw_figures(comparison)
+    answers = [(block.title, verdict(comparison, block)) for block in comparison.blocks]
+    methods, references = methods_paragraph(design) if design else "", bibliography(design)
+    for table in tables:
+        stem = "tables/" + re.sub(r"\W", "_", table.name)[:80]
+        files |= {
+            f"{stem}.csv": csv_text(table.records),
+            f"{stem}.md": as_markdown(table),
+            f"{stem}.tex": as_latex(table),
+        }
+    for picture in pictures:
+        files |= {f"figures/{picture.name}.png": picture.png, f"figures/{picture.name}.pdf": picture.pdf}
+    files["references.bib"] = references
+    if methods:
+        files["methods.txt"] = textwrap.fill(methods, 100) + "\n"
+    warnings = [
+        f"{name}: {text}"
+        for name, record in comparison.records.items()
+        for text in record.warnings
+        if "Suspected" in text or "same data" in text
+    ]
+    files["report.html"] = render_page(
+        comparison.name, answers, cautions(comparison) + warnings, tables, pictures, methods, references
+    )
+    _replace_files(out, files)
+    return terminal_summary(comparison, answers, {table.name: table for table in tables}, out)
+
+
+def _tables(comparison: Comparison) -> list[Table]:
+    tables = [summary_table(comparison), *score_tables(comparison), *significance_tables(comparison)]
+    if comparison.design:
+        tables += [
+            *published_tables(comparison),
+            *subset_tables(comparison),
+            *detail_tables(comparison, comparison.design),
+        ]
+    tables = [table for table in tables if table.sections or table.name == "t_tests"]
+    for table in tables if comparison.optimistic else []:
+        table.title += f" ({OPTIMISTIC})"
+        table.records["selection"] = "optimistic"
+    return tables
+
+
+def _replace_files(out: Path, files: Files) -> None:
+    """Write the files, and remove those of an earlier report that this one lacks; never the user's own."""
+    listing = out / _LIST_OF_FILES
+    earlier = set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
+    for name, content in files.items():
+        write_whole(out / name, content)
+    for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
+        if (name := f"{path.parent.name}/{path.name}") in earlier and name not in files:
+            path.unlink(missing_ok=True)
+    write_whole(listing, "".join(f"{name}\n" for name in files))
