@@ -18,6 +18,7 @@ def command(name: str | None) -> None:
 
     if name is None:
         sections = {
+            "Ours": [(registry.Auto.name, _summary(registry.Auto))],
             "Filters": [(cls.name, _summary(cls)) for cls in registry.FILTERS],
             "Searches": [(cls.name, _summary(cls)) for cls in registry.SEARCHES],
             "Controls": [(cls.name, _summary(cls)) for cls in registry.CONTROLS],

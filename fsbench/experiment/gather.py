@@ -38,7 +38,7 @@ def gather(config: Config, offline: bool) -> tuple[list[DatasetRecord], list[Gat
         try:
             if failure:
                 raise failure
-            data = _prepare(name, load_dataset(entry.spec, offline), entry, config, gathered)
+            data = prepare_dataset(name, load_dataset(entry.spec, offline), entry, config, gathered)
         except FsbenchError as error:
             records[name], failures[name] = DatasetRecord(name, error=str(error)), error
             continue
@@ -86,7 +86,7 @@ def _listed(names: list[str]) -> str:
     )
 
 
-def _prepare(
+def prepare_dataset(
     name: str, dataset: Dataset, entry: DatasetConfig, config: Config, earlier: list[Gathered]
 ) -> Gathered:
     table = table_of(dataset, config.settings.categorical_as)

@@ -46,13 +46,13 @@ def show(value: Any) -> str:
     return f"{value:.4f}" if abs(value) < 10 else f"{value:.2f}" if abs(value) < 1000 else f"{value:.0f}"
 
 
-def listed(title: str, records: list[Record], n_labels: int = 1) -> Section:
+def listed(title: str, records: list[Record], n_labels: int = 1, most: int = _MOST_ROWS_SHOWN) -> Section:
     """Records as they are, without the columns that all leave empty."""
     keys = dict.fromkeys(key for record in records for key in record)
     header = [key for key in keys if any(show(record.get(key)) for record in records)]
-    if len(records) > _MOST_ROWS_SHOWN:
-        title += f" (the first {_MOST_ROWS_SHOWN} of {len(records):,} rows; the CSV has all)"
-    rows = [[Shown(show(record.get(key))) for key in header] for record in records[:_MOST_ROWS_SHOWN]]
+    if len(records) > most:
+        title += f" (the first {most} of {len(records):,} rows; the CSV has all)"
+    rows = [[Shown(show(record.get(key))) for key in header] for record in records[:most]]
     return Section(title, [key.replace("_", " ") for key in header], rows, n_labels=n_labels)
 
 

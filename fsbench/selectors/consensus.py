@@ -1,8 +1,11 @@
-"""One order of the columns from filters that see different things."""
+"""One order of the columns, from filters that see different things."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
 
+from fsbench.prepare.rows import Rows
 from fsbench.selectors.filters.embedded import L1
 from fsbench.selectors.filters.greedy import JMI
 from fsbench.selectors.filters.moments import Anova
@@ -14,15 +17,26 @@ _RELIEF_PAIRS = 5_000_000
 _GREEDY_PICKS = 60
 
 
-def consensus_order(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The consensus order, ReliefF's own, and each column's mean reciprocal rank."""
+class Consensus(NamedTuple):
+    order: np.ndarray
+    scores: np.ndarray  # each column's mean reciprocal rank
+    relief_order: np.ndarray  # kept apart, since it alone sees columns that matter only together
+
+
+def is_wide(rows: Rows) -> bool:
+    return rows.n_features > max(rows.n_rows, 100)
+
+
+def consensus(problem: Problem) -> Consensus:
     rows = problem.rows
     relief = ReliefF(samples=max(_RELIEF_PAIRS // rows.n_rows, 300))._score(problem)
-    ranks = [rankdata(-relief), rankdata(-Anova()._score(problem))]
     picked = JMI(bins="mdl")._rank(problem, min(_GREEDY_PICKS, rows.n_features)).order
-    ranks.append(np.full(rows.n_features, np.inf))
-    ranks[-1][picked] = 1 + np.arange(len(picked))
-    if rows.n_features > max(rows.n_rows, 100):
+    joint = np.full(rows.n_features, np.inf)
+    joint[picked] = 1 + np.arange(len(picked))
+    ranks = [rankdata(-relief), rankdata(-Anova()._score(problem)), joint]
+    if is_wide(rows):
         ranks.append(rankdata(-L1()._score(problem)))
     scores = np.mean([1 / rank for rank in ranks], axis=0)
-    return order_by_score(scores, problem, "seeded"), order_by_score(relief, problem, "seeded"), scores
+    return Consensus(
+        order_by_score(scores, problem, "seeded"), scores, order_by_score(relief, problem, "seeded")
+    )

@@ -1,0 +1,142 @@
+"""What a nested run says, as figures and as sentences."""
+
+from typing import Any
+
+import numpy as np
+
+from fsbench.advice.nested import Nested
+from fsbench.models.metrics import score_labels, split_metrics
+from fsbench.prepare.impute import RawRows
+from fsbench.report.comparison import metric_name
+from fsbench.report.statistics import LEVEL, interval, paired_t
+from fsbench.selectors.filters.contingency import InformationGain
+from fsbench.selectors.problem import Problem
+from fsbench.store.records import Result
+
+Findings = dict[str, Any]
+
+
+def findings(
+    nested: Nested, positive: str | None, external: tuple[np.ndarray, np.ndarray] | None
+) -> Findings:
+    """What `--json` prints."""
+    dataset, metric = nested.dataset, nested.settings.metric
+    share = 1 / (len(nested.selected) - 1)
+    ours, theirs = (_values(results, metric) for results in (nested.selected, nested.everything))
+    majority = np.full((1, len(dataset.y)), np.bincount(dataset.y).argmax())
+    found: Findings = {
+        "features": [dataset.feature_names[j] for j in nested.features],
+        "estimate": float(ours.mean()) if len(ours) else None,
+        "interval": _interval(ours, share, lowest=-1 if metric in ("kappa", "mcc") else 0),
+        "all_features": float(theirs.mean()) if len(theirs) else None,
+        "gain_interval": _interval(ours - theirs, share, lowest=-1),
+        "p": paired_t(ours - theirs, share).p,
+        "chance": 0.5
+        if metric == "auc"
+        else float(score_labels(metric, dataset.y, majority, len(dataset.classes))[0]),
+        "found": _beats_chance(nested.selected, share),
+        "metric": metric,
+        "method": nested.selector.label,
+        "classifier": nested.classifier.label,
+        "folds": len(nested.selected),
+        "target": dataset.target,
+        "rows": len(dataset.y),
+        "n_features": len(dataset.feature_names),
+        "score_kind": "information gain" if nested.final.scores is None else f"{nested.selector.label} score",
+        "columns": _columns(nested),
+        "warnings": nested.data.record.warnings,
+    }
+    if positive:
+        (_, false_alarms), (misses, hits) = matrix = np.sum(
+            [result.confusion for result in nested.selected], axis=0
+        )
+        ratios = {
+            "recall": (hits, misses),
+            "precision": (hits, false_alarms),
+            "specificity": (matrix[0, 0], false_alarms),
+        }
+        found["positive"] = {"class": dataset.classes[1]} | {
+            key: float(a / (a + b)) if a + b else None for key, (a, b) in ratios.items()
+        }
+    if external:
+        found["test"] = _external_scores(nested, *external)
+    return found | {"verdict": _verdict(found, _beats_chance(nested.everything, share))}
+
+
+def _values(results: list[Result], metric: str) -> np.ndarray:
+    return np.array([value for result in results if (value := result.metrics[metric]) is not None])
+
+
+def _interval(values: np.ndarray, share: float, lowest: float) -> list[float] | None:
+    return np.clip(interval(values, share), lowest, 1).tolist() if len(values) > 1 else None
+
+
+def _beats_chance(results: list[Result], share: float) -> bool:
+    """By AUC, which sees a signal even where a rare class is never predicted; else by the pooled hits."""
+    if len(areas := _values(results, "auc")) > 2:
+        return bool(interval(areas, share)[0] > 0.5)
+    matrix = np.sum([result.confusion for result in results], axis=0)
+    hits = _values(results, "accuracy")
+    return bool(interval(hits, share)[0] > matrix.sum(axis=1).max() / matrix.sum())
+
+
+def _columns(nested: Nested) -> list[dict[str, Any]]:
+    table, scores = nested.data.table, np.full(len(nested.dataset.feature_names), np.nan)
+    own = nested.final.scores
+    scores[table.candidates] = (
+        InformationGain()._score(Problem(table.raw.whole().without_features(table.kept)))
+        if own is None
+        else own
+    )
+    chosen = np.bincount(
+        np.concatenate([result.features for result in nested.selected]), minlength=len(scores)
+    )
+    return [
+        {
+            "name": table.names[j],
+            "score": float(scores[j]) if np.isfinite(scores[j]) else None,
+            "chosen_in_folds": int(chosen[j]),
+            "always_keep": bool(j in table.kept),
+        }
+        for j in nested.features
+    ]
+
+
+def _external_scores(nested: Nested, columns: np.ndarray, y: np.ndarray) -> Findings:
+    dataset, n = nested.dataset, len(nested.dataset.y)
+    raw = RawRows.build(np.hstack([dataset.columns, columns]), np.r_[dataset.y, y], dataset.levels)
+    split = np.arange(n), n + np.arange(len(y))
+    return {"rows": len(y)} | {
+        key: split_metrics(y, *nested.classify(raw, split, features))[nested.settings.metric]
+        for key, features in (("estimate", nested.features), ("all_features", np.arange(len(columns))))
+    }
+
+
+def _verdict(found: Findings, all_beat_chance: bool) -> str:
+    kept = f"{len(found['features'])} of {found['n_features']:,} columns"
+    if not found["found"]:
+        advice = (
+            "All the columns together do, so keep them."
+            if all_beat_chance
+            else "Try more rows, or another --classifier."
+        )
+        return (
+            f'Nothing was found: the chosen columns do not predict "{found["target"]}" significantly better '
+            f"than chance, so selection doesn't help here. {advice}"
+        )
+    if found["gain_interval"] is None:
+        return f"Too few folds have a defined {metric_name(found['metric'])} to compare with all features."
+    low, high = found["gain_interval"]
+    if len(found["features"]) == found["n_features"]:
+        verdict = "Selection doesn't help here: every column is kept."
+    elif low > 0 and (found["p"] or 0) < LEVEL:
+        verdict = f"Selection helps: {kept} score significantly better than all of them."
+    elif high < 0:
+        verdict = f"Selection doesn't help here: {kept} score significantly worse than all of them. Keep all."
+    else:
+        verdict = f"Selection doesn't help the score measurably, but {kept} show no significant loss against all of them."
+    if found["metric"] == "accuracy" and found["interval"][0] <= found["chance"]:
+        verdict += (
+            " Accuracy is not clearly above always naming the largest class; try --metric balanced_accuracy."
+        )
+    return verdict
