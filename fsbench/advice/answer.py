@@ -59,13 +59,15 @@ def _estimates(found: Findings) -> list[str]:
 
     name = metric_name(found["metric"])
     lines = [
-        f"Expected {name} on new rows, with {found['classifier']}, selecting anew in each of {found['folds']} folds:",
+        f"Expected {name} on new rows, with {found['classifier']}, "
+        f"selecting anew in each of {found['folds']} folds:",
         f"With selection: {figure(found['estimate'])}{span(found['interval'])}.",
         f"With all features: {figure(found['all_features'])}. By chance: {figure(found['chance'])}.",
     ]
     if found["gain_interval"]:
         lines.append(
-            f"Gain from selection: {found['estimate'] - found['all_features']:+.3f}{span(found['gain_interval'])}."
+            "Gain from selection: "
+            f"{found['estimate'] - found['all_features']:+.3f}{span(found['gain_interval'])}."
         )
     if own := found.get("positive"):
         lines.append(

@@ -134,7 +134,10 @@ def _verdict(found: Findings, all_beat_chance: bool) -> str:
     elif high < 0:
         verdict = f"Selection doesn't help here: {kept} score significantly worse than all of them. Keep all."
     else:
-        verdict = f"Selection doesn't help the score measurably, but {kept} show no significant loss against all of them."
+        verdict = (
+            "Selection doesn't help the score measurably, "
+            f"but {kept} show no significant loss against all of them."
+        )
     if found["metric"] == "accuracy" and found["interval"][0] <= found["chance"]:
         verdict += (
             " Accuracy is not clearly above always naming the largest class; try --metric balanced_accuracy."

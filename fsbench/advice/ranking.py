@@ -22,6 +22,7 @@ def rank_columns(dataset: Dataset, recipe: SelectorRecipe, seed: int) -> pd.Data
         order, scores = order_by_score(found, problem, getattr(selector, "ties", "seeded")), found
     else:
         raise InputError(
-            f'"{recipe.label}" picks a subset and gives no scores. Use `fsbench select --method {recipe.name}`.'
+            f'"{recipe.label}" picks a subset and gives no scores. '
+            f"Use `fsbench select --method {recipe.name}`."
         )
     return pd.DataFrame({"feature": [dataset.feature_names[j] for j in order], "score": scores[order]})

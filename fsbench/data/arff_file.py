@@ -52,7 +52,7 @@ def read_arff(text: str) -> RawTable:
 def _tidy_header(lines: list[str]) -> tuple[list[str], list[str], int]:
     """Rewrite the header in the form that liac-arff reads. Returns names, kinds and the number of rows."""
     names: list[str] = []
-    kinds = []
+    kinds: list[str] = []
     for i, line in enumerate(lines):
         keyword = line.lstrip()[:9].lower()
         if keyword.startswith("@data"):

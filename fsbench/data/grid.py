@@ -112,7 +112,8 @@ def _typed(
     _refuse_totals(table, cells, kept)
     for position, j in enumerate(kept):
         if is_text[j].any():
-            typed = np.where(absent[j], None, cells.column(j))
+            typed = cells.column(j)
+            typed[absent[j]] = None
             _judge_mixture(table, position, typed, is_text[j], cells.row_numbers)
             table.set_text(position, typed)
     return table

@@ -90,7 +90,12 @@ def _client() -> Iterator[Any]:
         stack.enter_context(patch.object(requests.Session, "request", timed))
         import openml
 
-        own = {"server": server, "apikey": "", "retry_policy": "human", "connection_n_retries": web.TRIES}
+        own: dict[str, Any] = {
+            "server": server,
+            "apikey": "",
+            "retry_policy": "human",
+            "connection_n_retries": web.TRIES,
+        }
         stack.enter_context(patch.multiple(openml.config, _root_cache_directory=Path(folder), **own))
         try:
             yield openml

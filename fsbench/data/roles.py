@@ -56,7 +56,7 @@ def assign_roles(table: RawTable, spec: DataSpec, name: str) -> Dataset:
     features = _usable(
         table, [j for j in range(len(table.names)) if j not in others], categorical, kept, warnings
     )
-    columns = table.values[features] if labelled.all() else table.values[np.ix_(features, labelled)]
+    columns = table.values[features] if labelled.all() else table.values[features][:, labelled]
     names, levels = tuple(table.names[j] for j in features), tuple(table.levels.get(j) for j in features)
     _check_magnitudes(columns, names)
     groups = _groups(table, min(group), labelled) if group else None
@@ -147,7 +147,8 @@ def _usable(
             warnings += lookalikes(table.names[j], table.levels[j])
         features.append(j)
     warnings += [
-        f"Left out {quoted(names, 30)}: {content}. `drop` says so without this warning; `categorical` keeps one."
+        f"Left out {quoted(names, 30)}: {content}. `drop` says so without this warning; "
+        "`categorical` keeps one."
         for content, names in left_out.items()
     ]
     if not features:

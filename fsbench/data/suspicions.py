@@ -46,7 +46,9 @@ def suspicions(
             found["leak"].append(name)
     messages = {
         "empty": "No value in {}.",
-        "id": "Suspected id or row counter: {}. It can rank first and mean nothing; leave it out with `drop`.",
+        "id": (
+            "Suspected id or row counter: {}. It can rank first and mean nothing; leave it out with `drop`."
+        ),
         "repeats": "Suspected repeating id: {}. If its rows belong together, name it as the `group`, "
         "or scores will be too high.",
         "leak": "Suspected leak: the class follows from {} alone. If that is recorded after the outcome, "

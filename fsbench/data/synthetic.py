@@ -52,7 +52,8 @@ def _madelon(rng: np.random.Generator, rows: int, informative: int, copies: int)
         raise InputError("`informative` can be 12 at most.")
     corners = rng.integers(2**informative, size=rows)
     y = (rng.permutation(2**informative) % 2)[corners]
-    columns, relevant = {}, []
+    columns: dict[str, np.ndarray] = {}
+    relevant = []
     for j in range(informative):
         axis = 2.0 * (corners >> j & 1) + rng.normal(0, 0.5, rows)
         twins = {f"axis{j + 1}_copy{c + 1}": axis + rng.normal(0, 0.1, rows) for c in range(copies)}

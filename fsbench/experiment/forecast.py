@@ -43,4 +43,7 @@ def _quadratic_work(task: Task, table: Table) -> Iterator[str]:
         grows_with_width = task.size is not None and task.size.text.endswith("%")
         greedy = selector.name in ("sfs", "sffs", "mrmr", "jmi", "cmim", "dss")
         if selector.name == "sbs" or (greedy and grows_with_width):
-            yield f'"{selector.label}" is quadratic in the {columns:,} columns. Prefer forward steps to a small k.'
+            yield (
+                f'"{selector.label}" is quadratic in the {columns:,} columns. '
+                "Prefer forward steps to a small k."
+            )

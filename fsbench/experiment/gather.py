@@ -136,8 +136,13 @@ def split_warnings(dataset: Dataset, protocol: Protocol, n_folds: int) -> Iterat
         yield f"It has only {n_folds} {units}, so it gets {n_folds} folds, not {protocol.folds}."
     counts = dict(zip(dataset.classes, np.bincount(dataset.y), strict=True))
     if protocol.folds and (rare := [f'"{label}" ({n})' for label, n in counts.items() if n < n_folds]):
-        yield f"Classes with fewer rows than the {n_folds} folds are absent from some test folds: {', '.join(rare)}."
+        yield (
+            f"Classes with fewer rows than the {n_folds} folds are absent from some test folds: "
+            f"{', '.join(rare)}."
+        )
     if protocol.train_rows and dataset.groups is not None:
         train, test = np.split(dataset.groups, [protocol.train_rows])
         if straddling := len(np.intersect1d(train, test)):
-            yield f"`train_rows` puts {straddling} group(s) on both sides of the split, which flatters scores."
+            yield (
+                f"`train_rows` puts {straddling} group(s) on both sides of the split, which flatters scores."
+            )

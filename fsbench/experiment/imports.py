@@ -28,7 +28,7 @@ class SourceFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Plugin:
-    """An object in a module. `files` holds that module and the local ones it imports, unless it is installed."""
+    """An object in a module. Unless installed, `files` holds that module and the local ones it imports."""
 
     module: str
     attribute: str

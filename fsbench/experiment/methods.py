@@ -59,7 +59,8 @@ def read_selector(entry: Entry, search: dict[str, Any], folder: Path) -> Selecto
     for key, value in given.items():
         if fold_name(key) in map(fold_name, STUDY_PARAMETERS):
             value.fail(
-                f'"{key}" is the same for all selectors. Set `seed`, `classifiers`, `inner_folds` or `metric`.'
+                f'"{key}" is the same for all selectors. Set `seed`, `classifiers`, '
+                "`inner_folds` or `metric`."
             )
     name, plugin = _locate(fields, folder)
     if plugin is None:
@@ -68,7 +69,7 @@ def read_selector(entry: Entry, search: dict[str, Any], folder: Path) -> Selecto
             plugin = None if name in SELECTORS else Plugin.find(registered_plugins()[name], folder)
     values = {key: value.plain() for key, value in given.items()}
     with entry.blamed("" if plugin else f"Run `fsbench methods {name}` to see its parameters and defaults."):
-        thing = plugin.load() if plugin else SELECTORS[name]
+        thing: Any = plugin.load() if plugin else SELECTORS[name]
         is_native = isinstance(thing, type) and issubclass(thing, Selector)
         if is_native:
             values = {

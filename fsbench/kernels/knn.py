@@ -7,7 +7,7 @@ rows left are measured in float64, so large offsets and ties are handled as plai
 import numpy as np
 from numba import njit
 
-# lanes.py 9b074fd9
+# lanes.py a70455ad
 from fsbench.kernels.lanes import (
     WIDTH,
     add_mismatch,

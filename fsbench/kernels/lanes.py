@@ -29,6 +29,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _LANES = _Lanes()
+_operation: Callable[..., Any] = intrinsic  # numba's own annotation counts the typing context as an argument
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -36,7 +37,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, start: Any) -> Any:
     """Lanes from a C-ordered float32 array, at a flat position. Bounds are not checked."""
 
@@ -46,7 +47,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return _LANES(array, types.intp), emit
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -55,7 +56,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.none(array, types.intp, _LANES), emit
 
 
-@intrinsic
+@_operation
 def splat(_: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], _INT(0))
@@ -106,11 +107,11 @@ lesser = _of_two(_LANES, _lesser)  # the second, where the first is NaN
 not_above = _of_two(types.int64, _not_above)  # a bit per lane; set for NaN too
 
 
-@intrinsic
+@_operation
 def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda c, builder, s, values: builder.cttz(values[0], ir.IntType(1)(0))
 
 
-@intrinsic
+@_operation
 def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda c, builder, s, values: builder.ctpop(values[0])

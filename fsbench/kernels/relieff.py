@@ -7,7 +7,7 @@ replayed in float64.
 import numpy as np
 from numba import njit
 
-# lanes.py 9b074fd9
+# lanes.py a70455ad
 from fsbench.kernels.lanes import (
     WIDTH,
     add_lesser,
@@ -211,5 +211,5 @@ def _fill_slots(
         elif distance < slots[worst]:
             slots[worst], close[worst] = distance, i
         if filled == len(slots):
-            worst = slots.argmax()
+            worst = int(slots.argmax())
             limit = slots[worst] + slack

@@ -48,7 +48,7 @@ class RawRows:
         for j in np.flatnonzero(gapped & (n_levels == 0)):
             _fill_with_mean(train.columns[j], test.columns[j])
         for j in np.flatnonzero(n_levels):
-            n_levels[j] = _recode(train.columns[j], test.columns[j], n_levels[j], self.numbers.get(j))
+            n_levels[j] = _recode(train.columns[j], test.columns[j], n_levels[j], self.numbers.get(int(j)))
         return replace(train, n_levels=n_levels), replace(test, n_levels=n_levels)
 
 

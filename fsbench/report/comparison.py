@@ -74,7 +74,7 @@ class Block:
         if self.given:
             return self.given.get((dataset, selector), {}).get(f"{metric}_sd")
         values = _known(self.values(dataset, selector, metric))
-        return float(values.std(ddof=1)) if len(values) > 1 else None
+        return float(values.std(ddof=1).round(14)) if len(values) > 1 else None
 
     def means(self, metric: str) -> pd.DataFrame:
         """Datasets by selectors, with NaN for a gap."""

@@ -20,7 +20,8 @@ _PER_BLOCK = (
     (
         "critical_difference",
         "Critical differences",
-        "Selectors whose dots share a bar do not differ significantly (Wilcoxon with Holm, as in the pairwise table).",
+        "Selectors whose dots share a bar do not differ significantly (Wilcoxon with Holm, "
+        "as in the pairwise table).",
         score_figures.critical_difference,
     ),
     (

@@ -40,7 +40,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def _letter(letter: str) -> str:
     if letter in _SPECIAL or letter.isascii():
         return _SPECIAL.get(letter, letter if letter.isprintable() else " ")
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return f"(U+{ord(letter):04X})"  # pdflatex has no glyph for it
@@ -51,7 +51,7 @@ def escape(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
-    floats = []
+    floats: list[str] = []
     for section in table.sections:
         rows = section.rows
         pages = [rows[start : start + _ROWS_PER_PAGE] for start in range(0, len(rows), _ROWS_PER_PAGE)]

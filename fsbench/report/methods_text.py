@@ -20,7 +20,8 @@ def methods_paragraph(design: Design) -> str:
     else:
         sight = (
             "Imputation, scaling, binning and selection were fitted on each split's training rows alone; any "
-            f"search or choice of size used {settings['inner_folds']} inner folds and {metric_name(settings['metric'])}."
+            f"search or choice of size used {settings['inner_folds']} inner folds "
+            f"and {metric_name(settings['metric'])}."
         )
     return " ".join(
         [
@@ -29,8 +30,10 @@ def methods_paragraph(design: Design) -> str:
             f"{'; or '.join(protocols)}, with the same splits for every selector (seed {settings['seed']}).",
             sight,
             *["Categorical features were coded as numbers."] * (settings["categorical_as"] == "codes"),
-            "F-measure is macro F1, and AUC is Hand and Till's. Across datasets we used paired t-tests, Friedman's",
-            "test with Iman and Davenport's statistic, and Wilcoxon tests with Holm's adjustment; within a dataset,",
+            "F-measure is macro F1, and AUC is Hand and Till's. Across datasets we used paired t-tests, "
+            "Friedman's",
+            "test with Iman and Davenport's statistic, and Wilcoxon tests with Holm's adjustment; "
+            "within a dataset,",
             "Nadeau and Bengio's corrected t-test and the Bayesian correlated t-test.",
             f"Data, with the start of each SHA-256: {'; '.join(map(_identity, records))}.",
             f"Software: {', '.join(f'{name} {version}' for name, version in design.versions.items())}.",

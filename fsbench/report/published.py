@@ -16,7 +16,7 @@ _NEAR = 0.03
 
 
 def printed_scores(comparison: Comparison, block: Block) -> dict[str, pd.DataFrame]:
-    """Per metric, datasets by selectors, under the study's own names. `accuracy_sd` and its like are included."""
+    """Per metric or SD, datasets by selectors, under the study's own names."""
     frame = pd.DataFrame(comparison.design.published if comparison.design else []).rename(columns=_OUR_METRIC)
     for key, own in (("classifier", block.classifier), ("k", block.k)):
         if key in frame:
@@ -55,7 +55,8 @@ def _ours(block: Block, metric: str) -> pd.DataFrame:
 def published_tables(comparison: Comparison) -> Iterator[Table]:
     note = (
         "Ours beside the printed values, with means, ranks and paired t-tests (reference minus selector) "
-        f"recomputed over the same n datasets. Near is the share of cells within {_NEAR}, or for sizes within max(1, 10%)."
+        f"recomputed over the same n datasets. Near is the share of cells within {_NEAR}, "
+        "or for sizes within max(1, 10%)."
     )
     yield by_block(
         comparison,

@@ -115,7 +115,10 @@ def summary_table(comparison: Comparison) -> Table:
             ):
                 row[column] = row[column]._replace(bold=is_best)
         sections.append(section)
-    note = "Means over the datasets that every selector completed. Rank 1 is best; rate is the share of features kept."
+    note = (
+        "Means over the datasets that every selector completed. Rank 1 is best; "
+        "rate is the share of features kept."
+    )
     absent = [name for name, record in comparison.records.items() if record.error]
     return Table(
         "summary", "Summary", note + f" Missing: {', '.join(absent)}." * bool(absent), stacked(made), sections
@@ -123,7 +126,7 @@ def summary_table(comparison: Comparison) -> Table:
 
 
 def _summaries(comparison: Comparison, block: Block) -> list[Record]:
-    lines = {}
+    lines: dict[str, pd.Series] = {}
     for metric in comparison.metrics:
         lines |= {metric: block.complete(metric).mean(), f"{metric}_rank": mean_ranks(block, metric)}
     if comparison.design:

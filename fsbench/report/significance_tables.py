@@ -15,7 +15,10 @@ _T_COLUMNS = ["metric", "classifier", "k", "reference", "selector", "n", "t", "p
 
 def significance_tables(comparison: Comparison) -> Iterator[Table]:
     reference, lead = comparison.reference, comparison.lead
-    note = f"The plain two-sided test across the n datasets that both completed, {reference} minus the selector. No adjustment for multiple tests."
+    note = (
+        "The plain two-sided test across the n datasets that both completed, "
+        f"{reference} minus the selector. No adjustment for multiple tests."
+    )
     table = by_block(comparison, "t_tests", "Paired t-tests", note, partial(_t_tests, comparison), 3)
     table.records = table.records.reindex(columns=_T_COLUMNS)
     yield table
@@ -24,13 +27,17 @@ def significance_tables(comparison: Comparison) -> Iterator[Table]:
         yield by_block(
             comparison, "friedman", "Friedman and Iman-Davenport tests", note, partial(_friedman, comparison)
         )
-        note = f"Wilcoxon's signed-rank test of {lead}, with Holm's adjustment over all pairs. Wins are the first's."
+        note = (
+            f"Wilcoxon's signed-rank test of {lead}, with Holm's adjustment over all pairs. "
+            "Wins are the first's."
+        )
         yield by_block(
             comparison, "pairwise", "Pairwise tests across datasets", note, partial(_pairwise, lead), 2
         )
     if comparison.design:
         note = (
-            f"Each selector's {lead} with a 95% interval, and its gain over {reference} by Nadeau and Bengio's "
+            f"Each selector's {lead} with a 95% interval, "
+            f"and its gain over {reference} by Nadeau and Bengio's "
             "corrected t-test (Holm within a dataset). Better, equal and worse are the probabilities of the "
             f"Bayesian correlated t-test, with a margin of {comparison.margin:g}."
         )

@@ -18,7 +18,7 @@ class Outcome(NamedTuple):
 
 
 def paired_t(differences: np.ndarray, test_share: float = 0.0, units: str = "datasets") -> Outcome:
-    """Two-sided. With `test_share`, test rows over training rows, it is Nadeau and Bengio's corrected test."""
+    """Two-sided. With `test_share`, test rows over training rows, it is Nadeau and Bengio's test."""
     if len(differences) < 2:
         return Outcome(reason=f"too few {units}")
     if not differences.round(_DIGITS).any():

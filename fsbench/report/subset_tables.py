@@ -21,7 +21,8 @@ def subset_tables(comparison: Comparison) -> Iterator[Table]:
         (
             "stability",
             "Stability",
-            f"Nogueira's index with its 95% interval: 1 is always the same subset, 0 is chance. {OVERLAP_NOTE}",
+            "Nogueira's index with its 95% interval: 1 is always the same subset, 0 is chance. "
+            f"{OVERLAP_NOTE}",
             _stabilities,
         ),
         (
@@ -33,13 +34,15 @@ def subset_tables(comparison: Comparison) -> Iterator[Table]:
         (
             "agreement",
             "Agreement between selectors",
-            "The Jaccard index of two selectors' subsets on the same split, averaged over splits and then datasets.",
+            "The Jaccard index of two selectors' subsets on the same split, "
+            "averaged over splits and then datasets.",
             _agreements,
         ),
         (
             "recovery",
             "Recovery of known features",
-            "Recall counts a true feature as found if any copy of it is chosen. Redundant and irrelevant count the other chosen columns.",
+            "Recall counts a true feature as found if any copy of it is chosen. "
+            "Redundant and irrelevant count the other chosen columns.",
             _recoveries,
         ),
     ):

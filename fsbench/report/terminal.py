@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fsbench.report.comparison import Comparison, metric_name
-from fsbench.report.table import Section, Table, listed
+from fsbench.report.table import Record, Section, Table, listed
 from fsbench.report.text_formats import as_text, printable
 from fsbench.report.verdict import cautions
 
@@ -42,9 +42,7 @@ def _details(comparison: Comparison, i: int, tables: dict[str, Table]) -> list[s
         )
         shown = records[["selector", "mean", "sd", "gain", "t", "p", "p_holm", "note"]].to_dict("records")
         return (
-            [
-                f"{metric_name(lead)}: corrected paired t-tests against {reference}\n{as_text(listed('', shown))}"
-            ]
+            [f"{metric_name(lead)}: corrected paired t-tests against {reference}\n{_text(shown)}"]
             if shown
             else []
         )
@@ -53,9 +51,7 @@ def _details(comparison: Comparison, i: int, tables: dict[str, Table]) -> list[s
     if shown := records.loc[records["metric"] == lead, ["selector", "n", "t", "p", "note"]].to_dict(
         "records"
     ):
-        parts.append(
-            f"{metric_name(lead)}: paired t-tests, {reference} minus the selector\n{as_text(listed('', shown))}"
-        )
+        parts.append(f"{metric_name(lead)}: paired t-tests, {reference} minus the selector\n{_text(shown)}")
     return parts
 
 
@@ -72,3 +68,7 @@ def _narrowed(section: Section, step: int = 4) -> list[Section]:
         )
         for j in range(1, len(section.header), step)
     ]
+
+
+def _text(records: list[Record]) -> str:
+    return as_text(listed("", records))

@@ -48,7 +48,10 @@ def verdict(comparison: Comparison, block: Block) -> list[str]:
     measure = f"mean {metric_name(lead)} {place}: {show(means[leaders[0]])}."
     if len(means) == 1:
         return [f"{leaders[0]} has no rival here. Its {measure}", *incomplete]
-    sentences = [f"{_joined(leaders)} {'has' if len(leaders) == 1 else 'share'} the best {measure}"]
+    sentences = [
+        f"{_joined([_quoted(s) for s in leaders])} {'has' if len(leaders) == 1 else 'share'} "
+        f"the best {measure}"
+    ]
     if len(scores) == 1 and block.runs:
         contrasts, test = within_dataset(comparison, block, scores.index[0], lead, True), "corrected t-test"
     else:
@@ -72,7 +75,8 @@ def _obstacle(contrasts: list[Contrast], n_datasets: int, has_splits: bool) -> s
         return f"Significance cannot be tested ({', '.join(sorted(reasons))})."
     if n_datasets > 1 and len(made) * 2.0 ** (1 - n_datasets) >= LEVEL:
         return (
-            f"{n_datasets} datasets are too few for any difference to be significant across them, also against "
+            f"{n_datasets} datasets are too few for any difference to be significant across them, "
+            "also against "
             "all features or a random subset." + " The table `within` tests each dataset alone." * has_splits
         )
     return ""
@@ -93,10 +97,13 @@ def _significance(best: str, contrasts: list[Contrast], test: str) -> str:
     beaten, method = _beaten(contrasts), f"({test} with Holm's adjustment, 5% level)"
     below, level = [s for s in others if (best, s) in beaten], [s for s in others if (best, s) not in beaten]
     if not below:
-        return f"{best} is not significantly better than any other selector {method}."
+        return f"{_quoted(best)} is not significantly better than any other selector {method}."
     if not level:
-        return f"{best} is significantly better than every other selector {method}."
-    return f"{best} is significantly better than {_joined(below)}, but not than {_joined(level)} {method}."
+        return f"{_quoted(best)} is significantly better than every other selector {method}."
+    return (
+        f"{_quoted(best)} is significantly better than {_joined(below)}, "
+        f"but not than {_joined(level)} {method}."
+    )
 
 
 def _against_controls(comparison: Comparison, block: Block, contrasts: list[Contrast]) -> Iterator[str]:
@@ -115,9 +122,17 @@ def _cost(comparison: Comparison, block: Block, best: str, scores: pd.DataFrame)
         times = block.means(metric).loc[scores.index, scores.columns].mean().dropna()
         unit = " s per split" if comparison.design else f" ({metric_name(metric)})"
         if best in times:
-            yield f"{best} took {times[best]:.3g}{unit}; the selectors range from {times.min():.3g} ({times.idxmin()}) to {times.max():.3g} ({times.idxmax()})."
+            ends = (f"{times[selector]:.3g} ({selector})" for selector in (times.idxmin(), times.idxmax()))
+            yield (
+                f"{_quoted(best)} took {times[best]:.3g}{unit}; the selectors range from {' to '.join(ends)}."
+            )
 
 
 def _joined(names: list[str], most: int = 12) -> str:
     names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _quoted(selector: str) -> str:
+    """A name such as `all` would read as a word at the start of a sentence."""
+    return f'"{selector}"'

@@ -76,7 +76,7 @@ class Auto(SizedSelector):
 
 
 def _stepwise(score: SoftScore, prefixes: list[np.ndarray], order: np.ndarray, k: int | None) -> None:
-    """Forward from nothing; and backward from the best prefix, which keeps columns that work only together."""
+    """Forward from nothing; and backward from the best prefix, to keep columns that work only together."""
     pool = order[: max(_REACH[score.inner.classifier.name][0], k or 0)]
     start = np.sort(prefixes[score.measure(prefixes).argmax()])
     subset, top, stale = np.arange(0), -np.inf, 0

@@ -37,7 +37,8 @@ STUDY_PARAMETERS = ("random_state", "k", "classifier", "cv", "metric")
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def parameters(cls: T) -> T:
     """Make a class's annotated fields its scikit-learn parameters."""
-    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+    dataclass(kw_only=True, eq=False, repr=False)(cls)
+    return cls
 
 
 @parameters
@@ -136,7 +137,7 @@ class SizedSelector(Selector):
         if self.metric not in METRICS:
             raise InputError(f'There is no metric "{self.metric}". {suggest(self.metric, METRICS)}')
         rows = problem.rows
-        if isinstance(self.cv, Integral) and self.cv > 1:
+        if isinstance(self.cv, Integral) and int(self.cv) > 1:
             splits = inner_splits(rows.y, rows.groups, int(self.cv), problem.random("inner folds"))
         else:
             splitter = check_cv(self.cv, rows.y, classifier=True)

@@ -47,7 +47,7 @@ class InnerValidation:
 
     def score(self, subsets: np.ndarray) -> np.ndarray:
         """The metric's mean over the splits, for a batch of subsets."""
-        return sum(self.score_on(scorer, subsets) for scorer in self.scorers) / np.float64(len(self.scorers))
+        return np.add.reduce([self.score_on(scorer, subsets) for scorer in self.scorers]) / len(self.scorers)
 
     def score_on(self, scorer: SplitScorer, subsets: np.ndarray) -> np.ndarray:
         subsets = self.with_kept(subsets)

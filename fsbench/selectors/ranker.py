@@ -60,7 +60,7 @@ class Ranker(SizedSelector):
         own = {
             key: value for key, value in self.get_params(deep=False).items() if key not in STUDY_PARAMETERS
         }
-        step = ("ranking", type(self), repr(own), problem.seed)
+        step: tuple[object, ...] = ("ranking", type(self), repr(own), problem.seed)
         order, scores = problem.rows.shared(step, lambda: self._rank(problem, k))
         if len(order) < k:
             order, scores = self._rank(problem, k)

@@ -16,7 +16,8 @@ from fsbench.selectors.searches.sequential import SBS, SFFS, SFS, Exhaustive
 
 SEARCHES: tuple[type[Selector], ...] = (DSS, GA, PSO, DE, SFS, SBS, SFFS, Exhaustive)
 CONTROLS: tuple[type[Selector], ...] = (AllFeatures, RandomFeatures, FixedFeatures)
-SELECTORS = {cls.name: cls for cls in (Auto, *FILTERS, *SEARCHES, *CONTROLS)}
+SELECTORS: dict[str, type[Selector]] = {Auto.name: Auto}
+SELECTORS |= {cls.name: cls for cls in (*FILTERS, *SEARCHES, *CONTROLS)}
 
 
 def registered_plugins() -> dict[str, str]:

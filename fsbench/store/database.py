@@ -17,7 +17,8 @@ _APPLICATION_ID = int.from_bytes(b"fsbn")
 _SECONDS_BETWEEN_COMMITS = 0.5
 _SCHEMA = (
     "CREATE TABLE design (body TEXT NOT NULL)",
-    "CREATE TABLE cells (dataset TEXT, selector TEXT, classifier TEXT, k TEXT, repeat INT, fold INT, key TEXT)",
+    "CREATE TABLE cells (dataset TEXT, selector TEXT, classifier TEXT, k TEXT, repeat INT, fold INT, "
+    "key TEXT)",
     "CREATE TABLE results (key TEXT PRIMARY KEY, failed INT NOT NULL, body TEXT NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
@@ -102,7 +103,8 @@ class Store:
     def _has_schema(self) -> bool:
         with self._explained():
             tables, owner, version = self._connection.execute(
-                "SELECT (SELECT count(*) FROM sqlite_master), * FROM pragma_application_id, pragma_user_version"
+                "SELECT (SELECT count(*) FROM sqlite_master), * FROM pragma_application_id, "
+                "pragma_user_version"
             ).fetchone()
         if version > FORMAT:
             raise InputError(

@@ -27,7 +27,7 @@ class MutualInformation(Ranker):
     """Mutual information with the class in bits, on equal-width bins."""
 
     name = "mi"
-    source = "Lewis 1992"
+    source = "Lewis (1992)"
 
     bins: Annotated[int, Field(ge=2, le=1000, description="equal-width bins per numeric column")] = 10
 
@@ -50,7 +50,7 @@ class InformationGain(_Conventional):
     """Information gain on MDL bins: in bits, or in nats for `fselector`."""
 
     name = "ig"
-    source = "Quinlan 1986"
+    source = "Quinlan (1986)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         unit = np.log(2) if self.convention == "fselector" else 1
@@ -62,7 +62,7 @@ class GainRatio(_Conventional):
     """Information gain over the column's own entropy, on MDL bins."""
 
     name = "gr"
-    source = "Quinlan 1986"
+    source = "Quinlan (1986)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         bins = self._bins(problem.rows)
@@ -74,7 +74,7 @@ class SymmetricalUncertainty(_Conventional):
     """Information gain over the mean entropy of the column and the class, on MDL bins."""
 
     name = "su"
-    source = "Hall 1999"
+    source = "Hall (1999)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         return class_uncertainty(self._bins(problem.rows), problem.rows)
@@ -85,7 +85,7 @@ class ChiSquared(_Conventional):
     """Pearson's χ² of MDL bins against classes, or Cramér's V for `fselector`."""
 
     name = "cs"
-    source = "Liu and Setiono 1995"
+    source = "Liu and Setiono (1995)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         rows = problem.rows
@@ -100,7 +100,7 @@ class OneR(_Conventional):
     """Percent of the rows that a one-column rule gets right, or FSelector's error rate turned around."""
 
     name = "oner"
-    source = "Holte 1993"
+    source = "Holte (1993)"
 
     bucket: Annotated[int, Field(ge=1, description="least majority in an interval, for `weka`")] = 6
 

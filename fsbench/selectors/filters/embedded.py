@@ -37,7 +37,7 @@ class L1(Ranker):
     """
 
     name = "l1"
-    source = "Bradley and Mangasarian 1998"
+    source = "Bradley and Mangasarian (1998)"
 
     C: Cost = 0.1
 
@@ -56,7 +56,7 @@ class ForestImportance(Ranker):
     """The mean decrease of Gini impurity in a random forest."""
 
     name = "forest"
-    source = "Breiman 2001"
+    source = "Breiman (2001)"
 
     trees: Trees = 100
 
@@ -77,14 +77,15 @@ class RFE(Ranker):
     """
 
     name = "rfe"
-    source = "Guyon, Weston, Barnhill and Vapnik 2002"
+    source = "Guyon, Weston, Barnhill and Vapnik (2002)"
 
     C: Cost = 1.0
     step: Annotated[float, Field(ge=0, lt=1, description="share dropped per fit; at least one column")] = 0.2
 
     def _score(self, problem: Problem) -> np.ndarray:
         design, n_features = design_matrix(problem.rows), problem.rows.n_features
-        left, ties, dropped = np.arange(n_features), tie_order(problem, self.ties), []
+        left, ties = np.arange(n_features), tie_order(problem, self.ties)
+        dropped: list[int] = []
         while len(left) > 1:
             columns = design.columns_of(left)
             weights, _ = _linear_svm(design.train[columns].T, problem, C=self.C, dual="auto")

@@ -56,7 +56,7 @@ class MRMR(_Greedy):
     """Information about the class, less the mean information shared with the columns picked so far."""
 
     name = "mrmr"
-    source = "Peng, Long and Ding 2005"
+    source = "Peng, Long and Ding (2005)"
 
     def _next_criteria(
         self, criteria: np.ndarray, relevance: np.ndarray, picked: list[int], bins: Bins, rows: Rows
@@ -70,7 +70,7 @@ class JMI(_Greedy):
     """The information about the class in a column paired with each one picked so far, summed."""
 
     name = "jmi"
-    source = "Yang and Moody 1999"
+    source = "Yang and Moody (1999)"
 
     def _next_criteria(
         self, criteria: np.ndarray, relevance: np.ndarray, picked: list[int], bins: Bins, rows: Rows
@@ -84,7 +84,7 @@ class CMIM(_Greedy):
     """The least information about the class that a column has, alone or given any one picked so far."""
 
     name = "cmim"
-    source = "Fleuret 2004"
+    source = "Fleuret (2004)"
 
     def _next_criteria(
         self, criteria: np.ndarray, relevance: np.ndarray, picked: list[int], bins: Bins, rows: Rows

@@ -13,7 +13,7 @@ from fsbench.selectors.ranker import Ranker, TieRule, tie_order
 
 _Trials = Annotated[int, Field(ge=0, le=1000, description="subsamples to average over; 0 uses all rows once")]
 _Priors = Annotated[bool, Field(description="weigh pairs by class frequency, as Bruzzone et al. do")]
-_SOURCE = "Bruzzone, Roli and Serpico 1995"
+_SOURCE = "Bruzzone, Roli and Serpico (1995)"
 
 
 @parameters
@@ -58,7 +58,7 @@ class JMmc(_Distances):
     """
 
     name = "jm_mc"
-    source = "Sen, Goswami, Mandal and Chakraborty 2022"
+    source = "Sen, Goswami, Mandal and Chakraborty (2022)"
 
     alpha: Annotated[float, Field(gt=0, le=100, description="percent of columns an easy pair picks")] = 10
     rounding: Annotated[

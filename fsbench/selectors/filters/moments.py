@@ -30,7 +30,7 @@ class Anova(Ranker):
     """The one-way ANOVA F statistic. It is kept finite for a column with no variance within classes."""
 
     name = "anova"
-    source = "Fisher 1925"
+    source = "Fisher (1925)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         (between, within), present = sums_of_squares(problem.rows), len(np.unique(problem.rows.y))
@@ -43,7 +43,7 @@ class Correlation(Ranker):
     """The correlation ratio η with the class: Pearson's |r| when there are two classes."""
 
     name = "correlation"
-    source = "Pearson 1905"
+    source = "Pearson (1905)"
 
     def _score(self, problem: Problem) -> np.ndarray:
         between, within = sums_of_squares(problem.rows)

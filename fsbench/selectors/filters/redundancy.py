@@ -34,7 +34,7 @@ class FCBF(Selector):
     """Going down by SU with the class, drop each column that has at least as much SU with a kept one."""
 
     name = "fcbf"
-    source = "Yu and Liu 2003"
+    source = "Yu and Liu (2003)"
 
     threshold: Annotated[float, Field(ge=0, le=1, description="SU with the class to exceed")] = 0
     ties: TieRule = "seeded"
@@ -54,7 +54,7 @@ class CFS(Selector):
     """Best-first search for columns with high SU with the class and low SU with each other, as in Weka."""
 
     name = "cfs"
-    source = "Hall 1999"
+    source = "Hall (1999)"
 
     locally_predictive: Annotated[
         bool, Field(description="then add columns closer to the class than to any kept column")

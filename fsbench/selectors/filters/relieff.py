@@ -17,7 +17,7 @@ class ReliefF(Ranker):
     """How much more a column differs from a row's nearest rows of other classes than of its own."""
 
     name = "relieff"
-    source = "Kononenko 1994"
+    source = "Kononenko (1994)"
 
     neighbors: Annotated[int, Field(ge=1, le=10_000, description="nearest rows taken from each class")] = 10
     samples: Annotated[int | None, Field(ge=1, description="rows whose neighbours count; none means all")] = (

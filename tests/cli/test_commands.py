@@ -1,0 +1,66 @@
+import io
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.feature_selection import f_classif
+
+import fsbench
+from fsbench.cli import VERBS
+from tests.studies import NAMES, planted, saved
+
+
+def test_help_and_version_import_nothing_heavy():
+    for flag in ("--help", "--version"):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "fsbench", flag], capture_output=True, text=True
+        )
+        assert "fsbench" in done.stdout
+        assert not {"numpy", "pandas", "numba", "sklearn", "yaml"} & set(done.stderr.split())
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_verb_has_help(cli, verb):
+    assert "Usage:" in cli(verb, "--help").stdout
+
+
+def test_rank_prints_full_precision_best_first(cli):
+    ranked = pd.read_csv(io.StringIO(cli("rank", "sklearn:wine", "--method", "anova").stdout))
+    wine = load_wine()
+    expected = pd.Series(f_classif(wine.data, wine.target)[0], wine.feature_names).sort_values(
+        ascending=False
+    )
+    assert ranked["feature"].tolist() == expected.index.tolist()
+    assert ranked["score"].tolist() == pytest.approx(expected.tolist(), rel=1e-12)
+
+
+def test_look_ups(cli):
+    assert set(NAMES) <= set(cli("methods").stdout.split())
+    assert all(name in cli("methods", name).stdout for name in NAMES)
+    assert "openml:1485" in cli("datasets", "list").stdout
+    shown = cli("datasets", "show", saved(planted(), "t.csv"), "--categorical", "n0").stdout
+    assert "6 numeric, 1 categorical" in shown and "separator: comma" in shown
+
+
+def test_init_writes_a_config_that_loads_and_never_replaces_one(cli):
+    assert cli("init", saved(planted(), "my table.csv")).exit_code == 0
+    assert "60 tasks" in cli("run", "config.yaml", "--dry-run").stdout
+    assert cli("init").exit_code == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cache's place differs by system")
+def test_an_install_that_cannot_be_written_to_compiles_once(tmp_path):
+    package = shutil.copytree(
+        Path(fsbench.__file__).parent, tmp_path / "fsbench", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (package / "kernels/__pycache__").touch()  # unlike permissions, a file in the way stops root too
+    settings = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+    settings |= {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
+    command = [sys.executable, "-m", "fsbench", "rank", "sklearn:iris", "--method", "anova"]
+    first, second = (subprocess.check_output(command, cwd=tmp_path, env=settings, text=True) for _ in "12")
+    assert "data saved" in first and "data saved" not in second and "data loaded" in second

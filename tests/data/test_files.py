@@ -1,0 +1,209 @@
+"""Files as people save them give the clean file's table, or a message that names the cause."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+
+from fsbench.data.dataset import DataSpec, ReadOptions
+from fsbench.data.load import load_dataset
+from fsbench.errors import InputError
+
+ROWS = [
+    f"{30 + i},{1.5 + i * 37 % 11 / 4},{['Zürich', 'NA', 'Genève'][i % 3]},{'yes' if i % 5 < 2 else 'no'}"
+    for i in range(14)
+]
+ROWS[3] = ROWS[3].replace("33,", ",")
+CLEAN = "\n".join(["age,dose,région,label", *ROWS, ""])
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def load(tmp_path):
+    def read(content, name="t.csv", read=None, **roles):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_dataset(DataSpec(name, folder=tmp_path, read=ReadOptions(**read or {}), **roles))
+
+    return read
+
+
+def frame():
+    return pd.read_csv(io.StringIO(CLEAN), keep_default_na=False, na_values=[""])
+
+
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("inner.csv", content)
+    return buffer.getvalue()
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(buffer := io.BytesIO()) as writer:
+        for name, sheet in sheets.items():
+            sheet.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
+            writer.sheets[name]["A1"] = "A title"
+    return buffer.getvalue()
+
+
+def test_the_clean_file(load):
+    data = load(CLEAN)
+    assert (data.feature_names, data.classes, data.target) == (
+        ("age", "dose", "région"),
+        ("no", "yes"),
+        "label",
+    )
+    assert data.levels == (None, None, ("Genève", "NA", "Zürich"))
+    np.testing.assert_array_equal(data.columns[:2].T, frame()[["age", "dose"]])
+
+
+FORMS = {
+    "european": EUROPEAN,
+    "european cp1252 crlf": EUROPEAN.replace("\n", "\r\n").encode("cp1252"),
+    "tabs utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "bars": CLEAN.replace(",", "|"),
+    "title": "Trial of 2024, by site\n\n" + CLEAN,
+    "padded title": "Trial,,,\nSource:,lab,,\n,,,\n" + CLEAN,
+    "sep line": "sep=;\n" + EUROPEAN,
+    "empty rows and columns": CLEAN.replace("\n", ",,\n") + ",,,,,\n\n",
+    "padded cells": CLEAN.replace(",", " , "),
+    "quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "pandas index": frame().to_csv(),
+    "question mark": CLEAN.replace("\n,", "\n?,"),
+    "NA": CLEAN.replace("\n,", "\nNA,"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_other_spellings_give_the_same_table(load, form):
+    assert load(FORMS[form], target="LABEL ").checksum == load(CLEAN).checksum
+
+
+def test_other_containers_give_the_same_table(load):
+    raw = CLEAN.encode()
+    files = {"t.csv.gz": gzip.compress(raw), "t.CSV.bz2": bz2.compress(raw), "t.csv.xz": lzma.compress(raw)}
+    files |= {"t.zip": zipped(raw), "t.parquet": frame().to_parquet(), "t.xlsx": workbook(data=frame())}
+    assert {load(content, name).checksum for name, content in files.items()} == {load(CLEAN).checksum}
+
+
+def test_sheets(load):
+    book = workbook(first=frame().head(6), Second=frame())
+    assert len((first := load(book, "t.xlsx")).y) == 6 and "`sheet`" in first.warnings[0]
+    assert (
+        len(load(book, "t.xlsx", {"sheet": "second"}).y) == len(load(book, "t.xlsx", {"sheet": "2"}).y) == 14
+    )
+    with pytest.raises(InputError, match='no sheet "secnd".*"Second"'):
+        load(book, "t.xlsx", {"sheet": "secnd"})
+
+
+@pytest.mark.parametrize("name", ["t.data", "t.csv"])
+def test_a_file_without_a_header_loses_no_row(load, name):
+    data = load(CLEAN.partition("\n")[2], name)
+    np.testing.assert_array_equal(data.columns, load(CLEAN).columns)
+    assert data.target == "column4"
+
+
+def test_numbers_with_signs_and_separators(load):
+    data = load('a,b,c,y\n"1,234.5",12%,$3,p\n−2,7.5%,$4.25,q\n')
+    np.testing.assert_allclose(data.columns, [[1234.5, -2], [0.12, 0.075], [3, 4.25]])
+    assert load("a;y\n1.234,5;p\n2.000;q\n").columns.tolist() == [[1234.5, 2000]]
+    assert load("a;y\n1,234;p\n2,500;q\n", read={"decimal": ","}).columns.tolist() == [[1.234, 2.5]]
+
+
+@pytest.mark.parametrize(
+    "content, expected",
+    [
+        (CLEAN.replace("35,", "3S,"), r'Row 7, column "age": "3S" is not a number'),
+        ("Title\n\n" + CLEAN.replace("35,", "35,1,"), "Row 9 has 5 cell"),
+        (CLEAN.replace("35,", ""), "Row 7 has 3 cell"),
+        (CLEAN.replace("dose", "age"), 'Row 1: columns 1 and 2 have the duplicate name "age"'),
+        (CLEAN + "478,38.25,Total,\n", "Row 16 looks like a totals row"),
+        (CLEAN + f"478,{frame()['dose'].sum()},,\n", "Row 16 looks like a totals row"),
+        (CLEAN.replace("Genève,no", 'Genève,"no', 1), "Row 4 opens a quotation mark"),
+        ("a;y\n1,234;p\n2,500;q\n", "decimal comma or a thousands"),
+        (CLEAN.replace("yes", "no"), "one class only"),
+        ("a,y\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "continuous"),
+        (CLEAN.replace("35,", "1e200,"), '"age" holds infinity, or a number past'),
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        (bytes(range(256)) * 4, "not text"),
+    ],
+)
+def test_a_flaw_is_named_with_its_place(load, content, expected):
+    with pytest.raises(InputError, match=expected):
+        load(content)
+
+
+def test_options_settle_a_stray_cell(load):
+    stray = CLEAN.replace("35,", "n.d.,")
+    assert np.isnan(load(stray, read={"missing": ("n.d.",)}).columns[0, 5])
+    assert "n.d." in load(stray, categorical=("Age",)).levels[0]
+    assert load(stray, drop=("age,dose",)).feature_names == ("région",)
+
+
+def test_labels_keep_their_spelling(load):
+    data = load("a,y\n1,hid\n2,hId\n3,hid\n")
+    assert data.classes == ("hId", "hid") and "differ only by case" in data.warnings[0]
+    assert load("a,y\n1,10\n2,02\n3,10.0\n").classes == ("02", "10")
+
+
+def test_ids_dates_and_free_text_are_named(load):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=40), "row": range(40)})
+    table["code"], table["patient_id"] = [f"A{i}" for i in range(40)], np.arange(40) // 4
+    table["seen"], table["remark"] = (
+        [f"{i % 28 + 1:02}.03.2024" for i in range(40)],
+        [f"came in on day {i // 2}" for i in range(40)],
+    )
+    text = table.assign(y=["p", "q"] * 20).to_csv(index=False)
+    data = load(text)
+    assert data.feature_names == ("x", "row", "patient_id")
+    for words in (
+        ('"code"', "`drop`"),
+        ('"row"', "`drop`"),
+        ('"patient_id"', "`group`"),
+        ('"seen"', "dates"),
+        ('"remark"', "free text"),
+    ):
+        assert any(all(word in warning for word in words) for warning in data.warnings), words
+    grouped = load(text, group="Patient ID")
+    assert "patient_id" not in grouped.feature_names and grouped.groups.max() == 9
+
+
+def test_arff_with_comments_dates_quotes_and_sparse_rows(load):
+    text = """% a comment
+@RELATION 'odd one'
+@attribute\t'it\\'s a' INTEGER [0,9] % why not
+@attribute when date "yyyy-MM-dd"
+@attribute "b c"{'x y',z}
+@attribute class {no,yes}
+@DATA
+1.7,'2020-01-01',z,yes
+% between rows
+{1 '2020-01-02'}
+{0 ?, 1 '2020-01-03', 3 yes}
+"""
+    data = load(text.encode("utf-8-sig"), "t.arff")
+    assert data.feature_names == ("it's a", "b c") and data.y.tolist() == [1, 0, 1]
+    np.testing.assert_array_equal(data.columns, [[1.7, 0, np.nan], [1, 0, 0]])
+    with pytest.raises(InputError, match="Line 8 .*maybe"):
+        load(text.replace("z,yes", "z,maybe"), "t.arff")
+
+
+@pytest.mark.parametrize("form", [np.array, scipy.sparse.csc_matrix])
+def test_matlab_and_libsvm(load, form):
+    scipy.io.savemat(buffer := io.BytesIO(), {"X": form([[0, 2.5], [1, 0]]), "Y": np.uint8([[2], [1]])})
+    for data in load(buffer.getvalue(), "t.mat"), load("2 2:2.5\n1 1:1\n", "t.libsvm"):
+        assert (data.columns.tolist(), data.y.tolist(), data.feature_names) == (
+            [[0, 1], [2.5, 0]],
+            [1, 0],
+            ("x1", "x2"),
+        )

@@ -1,0 +1,154 @@
+"""Interrupted, killed and starved runs, and real Dask clusters, all end in the unbroken run's results."""
+
+import multiprocessing
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from fsbench.errors import FsbenchError
+from fsbench.report.folds import folds_frame
+from fsbench.store import database
+from fsbench.store.reading import read_study
+from tests.studies import planted, run_folds, saved, start_fsbench, wait_until, without_times, written
+
+PLUGIN = """
+import time
+def slow(X, y):
+    time.sleep(0.06)
+    return X[y == 1].mean(axis=0)
+"""
+
+
+@pytest.fixture
+def config(tmp_path):
+    (tmp_path / "plugin.py").write_text(PLUGIN)
+    study = {
+        "datasets": saved(planted(), tmp_path / "t.csv"),
+        "k": {"same_as": "jm_mc"},
+        "cv": {"folds": 10, "repeats": 10},
+    }
+    return written(study | {"selectors": ["jm_mc", "ig", {"import": "plugin:slow"}]}, tmp_path / "c.yaml")
+
+
+@pytest.fixture
+def unbroken(config, tmp_path):
+    return without_times(run_folds(config, tmp_path / "unbroken", jobs=4))
+
+
+def stored(folder):
+    with suppress(FsbenchError):
+        return len(folds_frame(read_study([folder])))
+    return 0
+
+
+def forked_run(config, out):
+    """A driver in a process group of its own, without the seconds that starting Python takes."""
+
+    def drive():
+        os.setpgid(0, 0)
+        database._SECONDS_BETWEEN_COMMITS = 0  # so that kills land inside commits too
+        run_folds(config, out, jobs=1)
+
+    process = multiprocessing.get_context("fork").Process(target=drive)
+    process.start()
+    return process
+
+
+def test_twenty_kills_lose_nothing(config, unbroken, tmp_path):
+    rng, out, counts = random.Random(0), tmp_path / "out", [0]
+    for kill in range(20):
+        process = forked_run(config, out)
+        if kill % 4:
+            wait_until(lambda: stored(out) > counts[-1] or counts[-1] == len(unbroken))
+        time.sleep(rng.uniform(0, 0.1))
+        process.kill()
+        process.join()
+        counts.append(stored(out))
+    assert counts == sorted(counts) and len(set(counts)) > 8
+    assert without_times(run_folds(config, out)).equals(unbroken)
+
+
+def test_ctrl_c_leaves_no_worker_and_says_how_to_resume(config, unbroken, tmp_path):
+    process = start_fsbench("run", config, "--out", tmp_path, "--jobs", 2, start_new_session=True)
+    wait_until(lambda: stored(tmp_path))
+    workers = psutil.Process(process.pid).children()
+    os.killpg(process.pid, signal.SIGINT)
+    message = process.communicate(timeout=20)[1]
+    assert process.returncode == 130 and "resume" in message and "Traceback" not in message
+    assert workers and not psutil.wait_procs(workers, timeout=5)[1]
+    assert without_times(run_folds(config, tmp_path, jobs=4)).equals(unbroken)
+
+
+def test_a_killed_worker_and_a_second_run_on_the_folder_change_nothing(config, unbroken, tmp_path):
+    first, second = forked_run(config, tmp_path), forked_run(config, tmp_path)
+    wait_until(lambda: stored(tmp_path) and psutil.Process(first.pid).children())
+    psutil.Process(first.pid).children()[0].kill()
+    first.join(), second.join()
+    assert first.exitcode == second.exitcode == 0
+    assert without_times(folds_frame(read_study([tmp_path]))).equals(unbroken)
+
+
+def test_a_full_disk_gets_a_message_and_the_run_resumes(config, unbroken, tmp_path):
+    room = (tmp_path / "unbroken/results.sqlite").stat().st_size * 2 // 3
+    process = start_fsbench(
+        "run",
+        config,
+        "--out",
+        tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    message = process.communicate()[1]
+    assert process.returncode == 1 and "free space" in message and "Traceback" not in message
+    assert 0 < stored(tmp_path) < len(unbroken)
+    assert without_times(run_folds(config, tmp_path, jobs=4)).equals(unbroken)
+
+
+def test_dask_with_a_worker_killed_mid_run(config, unbroken, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    common = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "s.json",
+    ]
+
+    def start(*words):
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("dask"), *words, *common],
+            cwd=elsewhere,
+            stderr=subprocess.DEVNULL,
+        )
+
+    cluster = [
+        start("scheduler", "--port", "0"),
+        *(start("worker", "--no-nanny", "--nthreads", "1") for _ in "ab"),
+    ]
+    try:
+        with distributed.Client(scheduler_file=elsewhere / "s.json", timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            address = client.scheduler.address
+        run = start_fsbench("run", config, "--out", tmp_path, "--scheduler", address)
+        wait_until(lambda: stored(tmp_path))
+        # The workers had the data and the plug-in through the scheduler, and need the files no longer.
+        (tmp_path / "plugin.py").unlink(), (tmp_path / "t.csv").unlink()
+        cluster[1].kill()
+        assert stored(tmp_path) < len(unbroken)
+        message = run.communicate(timeout=120)[1]
+        assert run.returncode == 0, message
+    finally:
+        for process in cluster:
+            process.kill(), process.wait()
+    assert without_times(folds_frame(read_study([tmp_path]))).equals(unbroken)

@@ -1,0 +1,139 @@
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import fsbench
+from tests.studies import planted, saved, written
+
+PRINTED = Path(__file__).parents[2] / "configs/published/jm2022.csv"
+HOSTILE = ["=1+1", "<b>x</b>", "a_b%", r"\end{table}$^&#~", "[größe] 表|", "_x"]
+# Table 8 of Sen et al. (2022): JM_mc against JM_ave, JM_Bh, IG and GR.
+TABLE_8 = {
+    "accuracy": [2.8064, 2.8106, 3.0426, 2.4326],
+    "f_measure": [3.2725, 3.161, 2.9622, 2.5773],
+    "auc_labels": [2.0846, 2.4, 1.6373, 0.5347],
+    "seconds": [1.0765, 1.2666, -0.3726, -0.2946],
+}
+
+
+def table(folder, name):
+    return pd.read_csv(Path(folder, "tables", f"{name}.csv"), dtype={"k": str})
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    frame = planted(noise=4).rename(columns={"strong": HOSTILE[0], "weak": HOSTILE[1]})
+    frame["label"] = frame["label"].map({"c0": HOSTILE[3], "c1": HOSTILE[4]})
+    datasets = [
+        {"path": saved(frame, folder / "t.csv"), "name": HOSTILE[1]},
+        "sklearn:wine",
+        "synthetic:corral",
+    ]
+    selectors = [*({"name": "ig", "label": label} for label in HOSTILE[:2]), "all", "random"]
+    selectors += [
+        {"name": name, "label": label}
+        for name, label in zip(["sfs", "mi", "su", "cs"], HOSTILE[2:], strict=True)
+    ]
+    folds = fsbench.run({"datasets": datasets, "selectors": selectors, "k": [2, 4], "cv": 5}, folder)
+    return folder, folds
+
+
+def test_tables_follow_from_the_folds(study):
+    folder, folds = study
+    at_4 = folds[folds["k"].isin(["4", ""])]
+    means = at_4.groupby(["dataset", "selector"])["accuracy"].agg(["mean", "std"])
+    ours = table(folder, "accuracy").query("k == '4'").set_index(["dataset", "selector"])
+    for selector in ("all", "random"):
+        np.testing.assert_allclose(
+            ours.loc[("wine", selector), ["mean", "sd"]].astype(float), means.loc["wine", selector]
+        )
+        test = table(folder, "t_tests").query("k == '4' and metric == 'accuracy' and selector == @selector")
+        expected = stats.ttest_rel(*(means["mean"].xs(label, level=1) for label in (HOSTILE[0], selector)))
+        assert test[["t", "p"]].to_numpy().tolist() == [pytest.approx(tuple(expected))]
+    classes = table(folder, "per_class").query("k == '4' and dataset == 'wine' and selector == 'all'")
+    assert np.average(classes["recall"], weights=classes["tested"]) == pytest.approx(
+        means.loc["wine", "all"]["mean"], abs=2e-3
+    )
+    recovery = table(folder, "recovery").query("selector == 'all'")
+    assert recovery[["recall", "irrelevant"]].to_numpy().tolist() == [[1, 2]] * 2
+
+
+def test_identical_selectors_get_a_reason_and_no_nan(study):
+    twins = table(study[0], "t_tests").query("metric == 'accuracy'").query(f"selector == '{HOSTILE[1]}'")
+    assert twins["note"].tolist() == ["identical"] * 2 and twins["p"].isna().all()
+    assert not any(
+        re.search(r"\b(nan|inf|None)\b", path.read_text()) for path in (study[0] / "tables").iterdir()
+    )
+
+
+def test_names_stay_text(study):
+    page = (study[0] / "report.html").read_text()
+    assert "<b>" not in page and "&lt;b&gt;x" in page and not re.search(r'(src|href)="(?!data:)', page)
+    for path in study[0].rglob("*.csv"):
+        assert not re.search(r'(^|,)"?=1', path.read_text(), re.MULTILINE), path
+    assert "<b>" not in (study[0] / "tables/accuracy.md").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(study, tmp_path):
+    inputs = "".join(f"\\input{{{path}}}\\clearpage\n" for path in (study[0] / "tables").glob("*.tex"))
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_the_printed_tables_give_the_printed_t_values(cli):
+    assert cli("report", "--scores", PRINTED, "--out", "out").exit_code == 0
+    tests = table("out", "t_tests").set_index(["metric", "selector"])
+    for metric, printed in TABLE_8.items():
+        assert tests["t"][metric][["jm_ave", "jm_bh", "ig", "gr"]].tolist() == pytest.approx(
+            printed, abs=1e-4
+        )
+
+
+def test_with_time_as_the_metric_lower_is_better_and_gaps_are_shown(cli):
+    rows = [(f"d{i}", name, cost * (i + 1)) for i in range(9) for name, cost in (("slow", 9), ("quick", 1))]
+    outcome = cli(
+        "report",
+        "--scores",
+        saved(pd.DataFrame(rows[1:], columns=["Dataset", "Method", "Seconds"]), "s.csv"),
+        "--out",
+        "o",
+    )
+    assert (
+        '"quick" is significantly better' in " ".join(outcome.stdout.split())
+        and "over 8 datasets" in outcome.stdout
+    )
+    assert "| d0 | **1.0000** | missing |" in Path("o/tables/timing.md").read_text()
+    assert table("o", "summary").set_index("selector")["seconds_rank"].to_dict() == {"quick": 1, "slow": 2}
+
+
+def test_an_optimistic_study_says_so_in_every_table_and_stale_files_go(cli):
+    Path("p.csv").write_text("dataset,method,accuracy\nIris,IG,0.5\nvehicle,ig,0.9\n")
+    config = {
+        "datasets": ["sklearn:iris", "vehicle"],
+        "selectors": ["ig", "sfs"],
+        "cv": 3,
+        "selection_sees": "all",
+    }
+    outcome = cli("run", written(config | {"published": "p.csv"}, "c.yaml"), "--offline", "--out", "o")
+    assert (
+        "optimistic" in outcome.stdout
+        and "Missing, and left out of every mean and test: vehicle" in outcome.stdout
+    )
+    assert all("optimistic" in path.read_text() for path in Path("o/tables").iterdir())
+    assert table("o", "published_summary")[["n", "printed"]].to_numpy().tolist() == [[1, 0.5]]
+    Path("o/tables/mine.csv").touch()
+    cli("run", written(config, "c.yaml"), "--offline", "--out", "o")
+    assert Path("o/tables/mine.csv").exists() and not Path("o/tables/published.csv").exists()

@@ -1,0 +1,171 @@
+"""The compiled filters against plain twins and scikit-learn, on small awkward tables."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import chi2_contingency, entropy, pearsonr
+from sklearn.feature_selection import f_classif
+from sklearn.metrics import mutual_info_score
+
+from fsbench import kernels, make_selector
+from fsbench.data.dataset import DataSpec
+from fsbench.data.load import load_dataset
+from fsbench.kernels.information import contingency, information_with
+from fsbench.selectors.filters.binning import supervised_bins
+from fsbench.selectors.problem import Problem
+from tests.studies import planted
+from tests.tables import as_raw, awkward_split, smooth_split
+
+SEEDS = range(8)
+
+
+def scores(name, rows, **parameters):
+    return make_selector(name, **parameters)._score(Problem(rows))
+
+
+def plain_cuts(x, y, count_rows):
+    def measure(labels):
+        return entropy(np.bincount(labels), base=2), len(set(labels))
+
+    values = np.unique(x)
+    cuts = (values[1:] + values[:-1]) / 2
+    costs = [sum(part.mean() * measure(y[part])[0] for part in (x < cut, x > cut)) for cut in cuts]
+    if not costs:
+        return []
+    cut = cuts[np.round(costs, 10).argmin()]
+    (whole, k), (low, k1), (high, k2) = measure(y), measure(y[x < cut]), measure(y[x > cut])
+    price = (
+        np.log2(len(x) - 1 if count_rows else len(cuts))
+        + np.log2(3**k - 2)
+        - k * whole
+        + k1 * low
+        + k2 * high
+    )
+    if whole - min(costs) <= max(price / len(x), 1e-10):
+        return []
+    return [
+        *plain_cuts(x[x < cut], y[x < cut], count_rows),
+        cut,
+        *plain_cuts(x[x > cut], y[x > cut], count_rows),
+    ]
+
+
+def plain_relieff(rows, neighbors):
+    spans = np.where((rows.n_levels > 0) | rows.constant, 1, np.ptp(rows.columns, axis=1))
+    X, y = (rows.columns.T - rows.columns.min(axis=1)) / spans, rows.y
+    weights, shares = np.zeros(rows.n_features), np.bincount(y) / len(y)
+    for i in range(len(y)):
+        gaps = np.minimum(abs(X - X[i]), 1)
+        for label in np.unique(y):
+            others = [j for j in np.flatnonzero(y == label) if j != i]
+            slots = others[:neighbors]
+            for j in others[neighbors:]:
+                worst = np.argmax([sum(gaps[slot]) for slot in slots])
+                slots[worst] = j if sum(gaps[j]) < sum(gaps[slots[worst]]) else slots[worst]
+            if slots:
+                weights += gaps[slots].mean(axis=0) * (
+                    -1 if label == y[i] else shares[label] / (1 - shares[y[i]])
+                )
+    return weights / len(y)
+
+
+@pytest.mark.parametrize("count_rows", [False, True])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_mdl_bins_match_a_plain_recursion(seed, count_rows):
+    rows = awkward_split(seed)[0]
+    codes, _ = supervised_bins(rows, count_rows)
+    for j in np.flatnonzero(rows.n_levels == 0):
+        assert (
+            codes[j] == np.searchsorted(plain_cuts(rows.columns[j], rows.y, count_rows), rows.columns[j])
+        ).all()
+
+
+@pytest.mark.parametrize("seed, neighbors", [(0, 10), (1, 1), (2, 20), (3, 10)])
+@pytest.mark.parametrize("tied", [False, True])
+def test_relieff_matches_a_plain_scan(seed, neighbors, tied):
+    rows = awkward_split(seed)[0]
+    rows = rows.with_features(np.array([6, 7])) if tied else rows
+    np.testing.assert_allclose(
+        scores("relieff", rows, neighbors=neighbors), plain_relieff(rows, neighbors), atol=1e-12
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_information_and_chi_square_match_the_libraries(seed):
+    rng, n_bins = np.random.default_rng(seed), np.array([2, 3, 9, 70])
+    codes, y = rng.integers(n_bins[:, None], size=(4, 60)).astype(np.int32), rng.permutation(60) % 4
+    ours = information_with(codes, n_bins, y.astype(np.int32), 4) * np.log(2)
+    np.testing.assert_allclose(ours, [mutual_info_score(column, y) for column in codes], atol=1e-12)
+    tables = [[np.bincount(y[column == code], minlength=4) for code in set(column)] for column in codes]
+    theirs = [chi2_contingency(table, correction=False).statistic for table in tables]
+    np.testing.assert_allclose(contingency(codes, n_bins, y, 4)[0], theirs)
+
+
+@pytest.mark.parametrize("codes", [[0, 2, 1, 1], [2, 1, 0, 0]])
+def test_chi_square_ignores_what_levels_are_called(codes):
+    rows = as_raw(np.array(codes * 10)[:, None], [0, 0, 1, 1] * 10, nominal=[0]).whole()
+    assert scores("cs", rows) == pytest.approx([40])
+
+
+def test_one_rule_on_the_temperatures_of_witten_and_franks_weather_table():
+    degrees = np.array([64, 65, 68, 69, 70, 71, 72, 72, 75, 75, 80, 81, 83, 85])[:, None]
+    rows = as_raw(degrees, [0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 1]).whole()
+    assert scores("oner", rows, bucket=3) == pytest.approx([100 * 9 / 14])
+    assert scores("oner", rows, bucket=1) == pytest.approx([100 * 13 / 14])
+
+
+def test_moment_rankers_match_the_libraries():
+    rows = smooth_split(0, n_classes=2)[0]
+    np.testing.assert_allclose(scores("anova", rows), f_classif(rows.columns.T, rows.y)[0])
+    np.testing.assert_allclose(
+        scores("correlation", rows), [abs(pearsonr(c, rows.y)[0]) for c in rows.columns]
+    )
+    np.testing.assert_allclose(scores("variance", rows), rows.columns.var(axis=1))
+
+
+def test_jm_mc_follows_algorithm_2():
+    rows = smooth_split(1, width=20)[0]
+    expected = set()
+    for a, b in (0, 1), (0, 2), (1, 2):
+        (u1, v1), (u2, v2) = (
+            (part.mean(axis=1), part.var(axis=1, ddof=1))
+            for part in (rows.columns[:, rows.y == c] for c in (a, b))
+        )
+        jm = 2 * (
+            1 - np.exp(-((u1 - u2) ** 2) / (4 * (v1 + v2)) - 0.5 * np.log((v1 + v2) / 2 / np.sqrt(v1 * v2)))
+        )
+        expected |= set(np.argsort(-jm)[: 2 if jm.max() > 1 else 4 if jm.max() > 0.5 else 6])
+    assert set(make_selector("jm_mc", trials=0)._select(Problem(rows), None).features) == expected
+
+
+@pytest.mark.parametrize("name", ["fcbf", "cfs", "mrmr", "cmim"])
+def test_a_copy_of_a_chosen_column_is_passed_over(name):
+    frame = planted(rows=400)
+    X = frame.drop(columns="label").assign(twin=frame["strong"])
+    chosen = set(make_selector(name, k=2).fit(X, frame["label"]).get_feature_names_out())
+    assert len(chosen & {"strong", "twin"}) == 1
+
+
+@pytest.mark.parametrize("source", ["xor", "parity", "madelon?informative=3&features=40"])
+def test_auto_finds_columns_that_work_only_together(source):
+    data = load_dataset(DataSpec(f"synthetic:{source}"))
+    support = make_selector("auto", classifier="knn").fit(data.columns.T, data.y).get_support()
+    chosen = set(np.array(data.feature_names)[support])
+    assert all(chosen & set(copies) for copies in data.relevant) and not any(
+        "noise" in name for name in chosen
+    )
+
+
+def test_auto_keeps_few_columns_of_a_wide_table_with_a_sparse_signal():
+    frame = planted(rows=80, noise=400)
+    chosen = make_selector("auto").fit(frame.drop(columns="label"), frame["label"]).get_feature_names_out()
+    assert "strong" in chosen and len(chosen) <= 12
+
+
+def test_kernels_quote_the_checksum_of_the_lanes_they_were_written_for():
+    folder = Path(kernels.__file__).parent
+    quote = f"# lanes.py {hashlib.sha256((folder / 'lanes.py').read_text().encode()).hexdigest()[:8]}"
+    users = [text for path in folder.glob("*.py") if "kernels.lanes import" in (text := path.read_text())]
+    assert users and all(quote in text for text in users)
