@@ -1,0 +1,1 @@
+"""Speed beside peers, and growth. Run with `make bench`."""
