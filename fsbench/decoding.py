@@ -1,10 +1,11 @@
 """Bytes as text."""
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 
-def decode(raw: bytes, encoding: str | None = None) -> str | None:
-    """None if the bytes are not text."""
-    allowed = [encoding] if encoding else ["utf_8", "cp1252", "utf_16"]
-    best = charset_normalizer.from_bytes(raw, cp_isolation=allowed, threshold=1.0 if encoding else 0.2).best()
-    return None if best is None else str(best)
+def decode(raw: bytes, encoding: str | None = None) -> str:
+    """By `encoding`, a byte-order mark, UTF-8 or cp1252, in that order. Guessers misread short files."""
+    return (
+        UnicodeDammit(raw, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]).unicode_markup
+        or ""
+    )

@@ -16,7 +16,7 @@ from fsbench.selectors.registry import SELECTORS, make_selector
 
 NAMES = sorted(SELECTORS)
 PAPER_METHODS = ["jm_mc", "ig", "gr", "su", "cs", "oner", "relieff", "dss", "ga", "pso", "de"]
-QUICK_SEARCH = {"population": 6, "iterations": 4}
+QUICK_SEARCH = {"population": 20, "iterations": 2}
 TIMES = ["select_seconds", "total_seconds"]
 
 

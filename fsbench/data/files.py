@@ -68,7 +68,7 @@ def read_bytes(raw: bytes, suffix: str, options: ReadOptions) -> RawTable:
     if suffix in _SHEETS:
         return read_workbook(raw, options)
     text = decode(raw, options.encoding and codecs.lookup(options.encoding).name)
-    if text is None or "\0" in text:
+    if "\0" in text:
         raise InputError("It is not text in UTF-8, UTF-16 or cp1252. Set `encoding`, or check its extension.")
     return read_arff(text) if suffix == ".arff" else read_delimited(text, options, suffix == ".data")
 

@@ -61,8 +61,10 @@ def _fetch(key: str) -> Download:
         raw = web.download(data["data_url"])
     # UCI gives no checksum, so only a table that reads, with the announced columns, is kept.
     try:
+        if raw.lstrip()[:1] == b"<":
+            raise InputError("It is an HTML page.")
         if variables and not set(variables) & set(_read(raw, ReadOptions()).names):
-            raise InputError("It lacks the announced columns; it may be an HTML page.")
+            raise InputError("It lacks the announced columns.")
     except InputError as error:
         raise FetchError(f"The download from UCI is corrupt. {error}") from None
     return facts, raw

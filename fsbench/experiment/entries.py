@@ -125,7 +125,7 @@ def read_entries(path: Path) -> Entry:
             f"{path} is over the {MAX_BYTES:,} bytes that a config may have. Is it the data file?"
         )
     decoded = decode(path.read_bytes())
-    if decoded is None:
+    if "\0" in decoded:
         raise InputError(f"{path} is not a text file. A config is YAML; `fsbench init` writes a starter.")
     try:
         _check_depth(decoded, path)

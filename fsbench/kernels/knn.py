@@ -7,7 +7,7 @@ rows left are measured in float64, so large offsets and ties are handled as plai
 import numpy as np
 from numba import njit
 
-# lanes.py a70455ad
+# lanes.py 61c6e5af
 from fsbench.kernels.lanes import (
     WIDTH,
     add_mismatch,
@@ -21,7 +21,6 @@ from fsbench.kernels.lanes import (
     store,
 )
 
-TILE = 2 * WIDTH  # training rows per step
 _QUERIES = 4  # test rows per step
 
 
@@ -51,7 +50,7 @@ def neighbour_votes(
     rough, minima = _aligned(_QUERIES * padded), _aligned(_QUERIES * WIDTH)
     queries = np.empty(_QUERIES * subsets.shape[1], np.float32)
     features = np.empty(subsets.shape[1], np.int64)
-    close, masks = np.empty(padded, np.int64), np.empty(padded // TILE + 1, np.int64)
+    close, masks = np.empty(padded, np.int64), np.empty(padded // WIDTH + 1, np.int64)
     distances, nearest = np.empty(neighbors), np.empty(neighbors, np.int64)
     for s in range(len(subsets)):
         n_numeric, k = _numeric_first(subsets[s], nominal, features)
@@ -121,7 +120,7 @@ def _pack(
         total = splat(0.0)
         for j in range(k):
             values = load(rough, features[j] * padded + start)
-            store(tiles, (start - start % TILE) * k + j * TILE + start % TILE, values)
+            store(tiles, start * k + j * WIDTH, values)
             if j < n_numeric:
                 total = add_product(total, values, values)
         store(norms, start, total)
@@ -142,35 +141,27 @@ def _rough_distances(
     """Squared distances less each query's own squared length, and their minimum in each lane."""
     padded = len(norms)
     least_a = least_b = least_c = least_d = splat(np.inf)
-    for start in range(0, padded, TILE):
-        a0 = b0 = c0 = d0 = load(norms, start)
-        a1 = b1 = c1 = d1 = load(norms, start + WIDTH)
+    for start in range(0, padded, WIDTH):
+        a = b = c = d = load(norms, start)
         for j in range(n_numeric):
-            x0, x1 = load(tiles, start * k + j * TILE), load(tiles, start * k + j * TILE + WIDTH)
-            a, b = splat(queries[np.uint64(4 * j)]), splat(queries[np.uint64(4 * j + 1)])
-            c, d = splat(queries[np.uint64(4 * j + 2)]), splat(queries[np.uint64(4 * j + 3)])
-            a0, a1 = add_product(a0, a, x0), add_product(a1, a, x1)
-            b0, b1 = add_product(b0, b, x0), add_product(b1, b, x1)
-            c0, c1 = add_product(c0, c, x0), add_product(c1, c, x1)
-            d0, d1 = add_product(d0, d, x0), add_product(d1, d, x1)
+            x = load(tiles, start * k + j * WIDTH)
+            a = add_product(a, splat(queries[np.uint64(4 * j)]), x)
+            b = add_product(b, splat(queries[np.uint64(4 * j + 1)]), x)
+            c = add_product(c, splat(queries[np.uint64(4 * j + 2)]), x)
+            d = add_product(d, splat(queries[np.uint64(4 * j + 3)]), x)
         for j in range(n_numeric, k):
-            x0, x1 = load(tiles, start * k + j * TILE), load(tiles, start * k + j * TILE + WIDTH)
-            a, b = splat(queries[4 * j]), splat(queries[4 * j + 1])
-            c, d = splat(queries[4 * j + 2]), splat(queries[4 * j + 3])
-            a0, a1 = add_mismatch(a0, a, x0), add_mismatch(a1, a, x1)
-            b0, b1 = add_mismatch(b0, b, x0), add_mismatch(b1, b, x1)
-            c0, c1 = add_mismatch(c0, c, x0), add_mismatch(c1, c, x1)
-            d0, d1 = add_mismatch(d0, d, x0), add_mismatch(d1, d, x1)
-        least_a, least_b = lesser(a0, lesser(a1, least_a)), lesser(b0, lesser(b1, least_b))
-        least_c, least_d = lesser(c0, lesser(c1, least_c)), lesser(d0, lesser(d1, least_d))
-        store(rough, start, a0)
-        store(rough, start + WIDTH, a1)
-        store(rough, padded + start, b0)
-        store(rough, padded + start + WIDTH, b1)
-        store(rough, 2 * padded + start, c0)
-        store(rough, 2 * padded + start + WIDTH, c1)
-        store(rough, 3 * padded + start, d0)
-        store(rough, 3 * padded + start + WIDTH, d1)
+            x = load(tiles, start * k + j * WIDTH)
+            a, b = add_mismatch(a, splat(queries[4 * j]), x), add_mismatch(b, splat(queries[4 * j + 1]), x)
+            c, d = (
+                add_mismatch(c, splat(queries[4 * j + 2]), x),
+                add_mismatch(d, splat(queries[4 * j + 3]), x),
+            )
+        least_a, least_b = lesser(a, least_a), lesser(b, least_b)
+        least_c, least_d = lesser(c, least_c), lesser(d, least_d)
+        store(rough, start, a)
+        store(rough, padded + start, b)
+        store(rough, 2 * padded + start, c)
+        store(rough, 3 * padded + start, d)
     store(minima, 0, least_a)
     store(minima, WIDTH, least_b)
     store(minima, 2 * WIDTH, least_c)
@@ -203,13 +194,12 @@ def _rows_within(
 ) -> int:
     # Two passes, since a branch per tile would be mispredicted at every hit.
     limits, hits, count = splat(limit), 0, 0
-    for tile in range(0, padded, TILE):
-        low, high = load(rough, start + tile), load(rough, start + tile + WIDTH)
-        bits = not_above(low, limits) | not_above(high, limits) << WIDTH
-        masks[np.uint64(hits)] = bits | tile << TILE
+    for tile in range(0, padded, WIDTH):
+        bits = not_above(load(rough, start + tile), limits)
+        masks[np.uint64(hits)] = bits | tile << WIDTH
         hits += bits != 0
     for hit in range(hits):
-        tile, bits = masks[hit] >> TILE, masks[hit] & (1 << TILE) - 1
+        tile, bits = masks[hit] >> WIDTH, masks[hit] & (1 << WIDTH) - 1
         while bits:
             close[np.uint64(count)] = tile + lowest_bit(bits)
             count += 1

@@ -1,4 +1,4 @@
-"""Sixteen float32 values as one numba value, for the loops that the compiler will not vectorise well.
+"""Two registers of float32 as one numba value, for the loops that the compiler will not vectorise well.
 
 LLVM lowers them to whatever registers the processor has. numba's cache misses edits to this file, so each
 kernel file that uses it quotes its checksum, and a test keeps the quotes current.
@@ -7,12 +7,14 @@ kernel file that uses it quotes its checksum, and a test keeps the quotes curren
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 16
+# Four sums of this width fill half the registers. Wider ones would spill to memory.
+WIDEST = 32
+WIDTH = WIDEST if binding.get_host_cpu_features().get("avx512f") else WIDEST // 2
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
 

@@ -7,7 +7,7 @@ replayed in float64.
 import numpy as np
 from numba import njit
 
-# lanes.py a70455ad
+# lanes.py 61c6e5af
 from fsbench.kernels.lanes import (
     WIDTH,
     add_lesser,
@@ -22,9 +22,8 @@ from fsbench.kernels.lanes import (
     store,
 )
 
-TILE = 2 * WIDTH  # rows per step
 _QUERIES = 4  # sampled rows per step
-_SHORTLIST = 4 * WIDTH
+_SHORTLIST = 64
 
 
 @njit(cache=True, nogil=True)
@@ -34,11 +33,11 @@ def relieff_weights(
     """`values` is (rows, features), sorted by class; numeric features come first and lie in [0, 1]."""
     n, width = values.shape
     firsts = np.cumsum(sizes) - sizes
-    spans = (sizes + TILE - 1) // TILE * TILE  # each class is padded to whole tiles
+    spans = (sizes + WIDTH - 1) // WIDTH * WIDTH  # each class is padded to whole tiles
     places, padded = np.cumsum(spans) - spans, spans.sum()
     tiles, sums = _pack(values, n_numeric, sizes, places, padded)
     rough, queries = _aligned(_QUERIES * padded), np.empty(_QUERIES * width, np.float32)
-    close, masks = np.empty(padded, np.int64), np.empty(padded // TILE + 1, np.int64)
+    close, masks = np.empty(padded, np.int64), np.empty(padded // WIDTH + 1, np.int64)
     minima, slots = _aligned(_SHORTLIST), np.empty(neighbors)
     own_sums, weights = np.empty(_QUERIES), np.zeros(width)
     for first in range(0, len(sampled), _QUERIES):
@@ -62,10 +61,16 @@ def relieff_weights(
                     _fill_slots(values, row, firsts[c], distances, margin - own_sums[q], slots[:count], close)
                 factor = (-1.0 if c == own else sizes[c] / (n - sizes[own])) / count
                 for i in range(count):
-                    other = firsts[c] + close[i]
-                    for j in range(width):
-                        weights[j] += factor * min(abs(values[row, j] - values[other, j]), 1.0)
+                    _add_differences(values, row, firsts[c] + close[i], factor, weights)
     return weights / len(sampled)
+
+
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+def _add_differences(values: np.ndarray, row: int, other: int, factor: float, weights: np.ndarray) -> None:
+    first, second = np.uint64(row), np.uint64(other)
+    for j in range(len(weights)):
+        gap = abs(values[first, j] - values[second, j])
+        weights[j] += factor * (gap if gap < 1.0 else 1.0)
 
 
 @njit(cache=True, nogil=True)
@@ -86,7 +91,7 @@ def _pack(
     for c in range(len(sizes)):
         for place in range(places[c], places[c] + sizes[c]):
             for j in range(width):
-                tiles[(place - place % TILE) * width + j * TILE + place % TILE] = values[row, j]
+                tiles[(place - place % WIDTH) * width + j * WIDTH + place % WIDTH] = values[row, j]
             sums[place] = values[row, :n_numeric].sum()
             row += 1
     return tiles, sums
@@ -98,37 +103,28 @@ def _rough_distances(
 ) -> None:
     """Distances less each query's own sum, by |a - b| = a + b - 2 min(a, b)."""
     padded, twice = len(sums), splat(-2.0)
-    for start in range(0, padded, TILE):
-        a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = splat(0.0)
+    for start in range(0, padded, WIDTH):
+        a = b = c = d = splat(0.0)
         for j in range(n_numeric):
-            x0, x1 = load(tiles, start * width + j * TILE), load(tiles, start * width + j * TILE + WIDTH)
-            a, b = splat(queries[np.uint64(4 * j)]), splat(queries[np.uint64(4 * j + 1)])
-            c, d = splat(queries[np.uint64(4 * j + 2)]), splat(queries[np.uint64(4 * j + 3)])
-            a0, a1 = add_lesser(a0, a, x0), add_lesser(a1, a, x1)
-            b0, b1 = add_lesser(b0, b, x0), add_lesser(b1, b, x1)
-            c0, c1 = add_lesser(c0, c, x0), add_lesser(c1, c, x1)
-            d0, d1 = add_lesser(d0, d, x0), add_lesser(d1, d, x1)
-        x0, x1 = load(sums, start), load(sums, start + WIDTH)
-        a0, a1 = add_product(x0, twice, a0), add_product(x1, twice, a1)
-        b0, b1 = add_product(x0, twice, b0), add_product(x1, twice, b1)
-        c0, c1 = add_product(x0, twice, c0), add_product(x1, twice, c1)
-        d0, d1 = add_product(x0, twice, d0), add_product(x1, twice, d1)
+            x = load(tiles, start * width + j * WIDTH)
+            a = add_lesser(a, splat(queries[np.uint64(4 * j)]), x)
+            b = add_lesser(b, splat(queries[np.uint64(4 * j + 1)]), x)
+            c = add_lesser(c, splat(queries[np.uint64(4 * j + 2)]), x)
+            d = add_lesser(d, splat(queries[np.uint64(4 * j + 3)]), x)
+        x = load(sums, start)
+        a, b = add_product(x, twice, a), add_product(x, twice, b)
+        c, d = add_product(x, twice, c), add_product(x, twice, d)
         for j in range(n_numeric, width):
-            x0, x1 = load(tiles, start * width + j * TILE), load(tiles, start * width + j * TILE + WIDTH)
-            a, b = splat(queries[4 * j]), splat(queries[4 * j + 1])
-            c, d = splat(queries[4 * j + 2]), splat(queries[4 * j + 3])
-            a0, a1 = add_mismatch(a0, a, x0), add_mismatch(a1, a, x1)
-            b0, b1 = add_mismatch(b0, b, x0), add_mismatch(b1, b, x1)
-            c0, c1 = add_mismatch(c0, c, x0), add_mismatch(c1, c, x1)
-            d0, d1 = add_mismatch(d0, d, x0), add_mismatch(d1, d, x1)
-        store(rough, start, a0)
-        store(rough, start + WIDTH, a1)
-        store(rough, padded + start, b0)
-        store(rough, padded + start + WIDTH, b1)
-        store(rough, 2 * padded + start, c0)
-        store(rough, 2 * padded + start + WIDTH, c1)
-        store(rough, 3 * padded + start, d0)
-        store(rough, 3 * padded + start + WIDTH, d1)
+            x = load(tiles, start * width + j * WIDTH)
+            a, b = add_mismatch(a, splat(queries[4 * j]), x), add_mismatch(b, splat(queries[4 * j + 1]), x)
+            c, d = (
+                add_mismatch(c, splat(queries[4 * j + 2]), x),
+                add_mismatch(d, splat(queries[4 * j + 3]), x),
+            )
+        store(rough, start, a)
+        store(rough, padded + start, b)
+        store(rough, 2 * padded + start, c)
+        store(rough, 3 * padded + start, d)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -144,20 +140,19 @@ def _plainly_nearest(
 ) -> bool:
     """Put the nearest rows in `close`, if the next one is farther than rounding can explain."""
     least = splat(np.inf)
-    for tile in range(start, start + span, TILE):
-        least = lesser(lesser(load(rough, tile), load(rough, tile + WIDTH)), least)
+    for tile in range(start, start + span, WIDTH):
+        least = lesser(load(rough, tile), least)
     store(minima, 0, least)
     limit, found = _least_reached(minima, 1, count) + margin, 0
     if limit == np.inf:
         return False
     limits, hits = splat(limit), 0
-    for tile in range(0, span, TILE):  # two passes, since a branch per tile would be mispredicted
-        low, high = load(rough, start + tile), load(rough, start + tile + WIDTH)
-        bits = not_above(low, limits) | not_above(high, limits) << WIDTH
-        masks[np.uint64(hits)] = bits | tile << TILE
+    for tile in range(0, span, WIDTH):  # two passes, since a branch per tile would be mispredicted
+        bits = not_above(load(rough, start + tile), limits)
+        masks[np.uint64(hits)] = bits | tile << WIDTH
         hits += bits != 0
     for hit in range(hits):
-        tile, bits = masks[hit] >> TILE, masks[hit] & (1 << TILE) - 1
+        tile, bits = masks[hit] >> WIDTH, masks[hit] & (1 << WIDTH) - 1
         while bits:
             close[np.uint64(found)] = tile + lowest_bit(bits)
             found += 1

@@ -6,7 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.kernels.knn import TILE, neighbour_votes
+from fsbench.kernels.knn import neighbour_votes
+from fsbench.kernels.lanes import WIDEST
 from fsbench.models.scorer import Classifier, SplitScorer
 from fsbench.prepare.design import centre_and_spread
 from fsbench.prepare.rows import Rows
@@ -34,7 +35,7 @@ class _NeighbourScorer(SplitScorer):
         super().__init__(test)
         centre, spread = centre_and_spread(train)
         weights = 1 / spread if scale else np.ones(train.n_features)
-        rough_train = np.zeros((train.n_features, -(-train.n_rows // TILE) * TILE), np.float32)
+        rough_train = np.zeros((train.n_features, -(-train.n_rows // WIDEST) * WIDEST), np.float32)
         with np.errstate(over="ignore"):  # the kernel measures such rows exactly
             rough_train[:, : train.n_rows] = (train.columns - centre[:, None]) * weights[:, None]
             rough_test = ((test.columns - centre[:, None]) * weights[:, None]).astype(np.float32)

@@ -35,6 +35,8 @@ class RawRows:
 
     def whole(self) -> Rows:
         """Every row, as training rows."""
+        if not self.rows.n_levels.any() and not np.isnan(self.rows.columns).any():
+            return replace(self.rows)
         return self.split(np.arange(self.rows.n_rows), np.arange(0))[0]
 
     def split(self, train_positions: np.ndarray, test_positions: np.ndarray) -> tuple[Rows, Rows]:

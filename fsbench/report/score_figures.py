@@ -47,7 +47,7 @@ def critical_difference(comparison: Comparison, block: Block) -> Figure | None:
         return None
     places = mean_ranks(block, comparison.lead).sort_values(kind="stable")
     groups, k = alike_groups(list(places.index), across_datasets(block, comparison.lead)), len(places)
-    half, top = (k + 1) // 2, 0.45 * len(groups) + 1
+    half, top = (k + 1) // 2, 0.6 * len(groups) + 1
     figure = blank(8, 1.1 + 0.22 * (top + half))
     axes = figure.subplots()
     for i, (selector, rank) in enumerate(places.items()):
@@ -67,13 +67,26 @@ def critical_difference(comparison: Comparison, block: Block) -> Figure | None:
     for i, group in enumerate(groups):
         axes.plot(
             places[group],
-            [0.45 * (i + 1)] * len(group),
+            [0.6 * (i + 1)] * len(group),
             "o-",
             color="black",
             linewidth=2,
             markersize=3.5,
             clip_on=False,
         )
+        low, high = places[group].iloc[[0, -1]]
+        if skipped := [s for s in places.index[places.between(low, high)] if s not in group]:
+            others = ", ".join(short(s, 14) for s in skipped[:3]) + ", …" * (len(skipped) > 3)
+            paper = {"facecolor": "white", "linewidth": 0, "pad": 0}
+            axes.annotate(
+                f"without {others}",
+                (high, 0.6 * (i + 1)),
+                (6, 0),
+                textcoords="offset points",
+                va="center",
+                fontsize=7,
+                bbox=paper,
+            )
     axes.set(xlim=(1, k), ylim=(top + half - 0.5, 0), yticks=[], xlabel="mean rank (1 is best)")
     axes.xaxis.set(ticks_position="top", label_position="top", major_locator=MaxNLocator(15, integer=True))
     axes.spines[["left", "bottom"]].set_visible(False)

@@ -83,7 +83,7 @@ class Selector(SelectorMixin, BaseEstimator):
             y = column_or_1d(y, warn=True)
         else:
             X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-            columns, levels = np.ascontiguousarray(X.T), (None,) * X.shape[1]
+            columns, levels = np.array(X.T, order="C"), (None,) * X.shape[1]
         check_consistent_length(columns.T, y, groups)
         labelled = np.flatnonzero(~pd.isna(y))
         check_classification_targets(y[labelled])

@@ -19,7 +19,7 @@ SAMPLES = {
     "t.csv": planted(rows=12, noise=1).to_csv(index=False).encode(),
     "t.data": b"1,2,a\n3,?,b\n5,6,a\n",
     "t.arff": b"@relation r\n@attribute a real\n@attribute s string\n@attribute "
-    "y {p,q}\n@data\n1,'u',p\n{0 2,2 q}\n",
+    b"y {p,q}\n@data\n1,'u',p\n{0 2,2 q}\n",
     "t.libsvm": b"1 1:2 3:4\n0 2:1\n",
     "t.parquet": planted(rows=12, noise=1).to_parquet(),
     "t.csv.gz": gzip.compress(b"a,y\n1,p\n2,q\n"),

@@ -30,7 +30,7 @@ def subsets(folds, label):
 
 def test_scikit_learn_functions_selectors_and_classifiers(study):
     imports = [{"import": f"sklearn.feature_selection:{name}"} for name in ("f_classif", "SelectKBest")]
-    imports.append({"import": "sklearn.feature_selection:SelectFpr", "alpha": 1e-6})
+    imports.append({"import": "sklearn.feature_selection:SelectFpr", "alpha": 1e-3})
     folds = study(imports, classifiers=[{"import": "sklearn.tree:DecisionTreeClassifier", "max_depth": 1}])
     assert all(
         subsets(folds, label) == {("strong", "weak")} for label in ("f_classif", "SelectKBest", "SelectFpr")

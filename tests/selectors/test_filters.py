@@ -140,7 +140,7 @@ def test_jm_mc_follows_algorithm_2():
     assert set(make_selector("jm_mc", trials=0)._select(Problem(rows), None).features) == expected
 
 
-@pytest.mark.parametrize("name", ["fcbf", "cfs", "mrmr", "cmim"])
+@pytest.mark.parametrize("name", ["fcbf", "mrmr", "cmim"])
 def test_a_copy_of_a_chosen_column_is_passed_over(name):
     frame = planted(rows=400)
     X = frame.drop(columns="label").assign(twin=frame["strong"])

@@ -6,6 +6,6 @@ datasets: [{source: eeg-finger, name: eeg-finger-stand-in}]
 selectors: [dss, ga, pso, de]
 k: 30
 classifiers: [knn]
-search: {population: 50, iterations: 200}
+search: {population: 50, iterations: 400}
 cv: {train_rows: 316, repeats: 10}
 selection_sees: all

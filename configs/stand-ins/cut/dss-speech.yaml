@@ -4,8 +4,8 @@
 name: dss-speech-stand-in
 datasets: [{source: phoneme-timit, name: phoneme-timit-stand-in}]
 selectors: [dss, ga, pso, de]
-k: [7, 30, 70]
+k: [7, 10, 20, 30, 40, 50, 60, 70]
 classifiers: [lda]
-search: {population: 50, iterations: 100}
+search: {population: 50, iterations: 300}
 cv: {train_rows: 3340, repeats: 3}
 selection_sees: all
