@@ -21,7 +21,8 @@ def read_workbook(raw: bytes, options: ReadOptions) -> RawTable:
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     names = book.sheet_names
     if options.sheet is None:
-        name = next((name for name in names if book.get_sheet_by_name(name).height), names[0])
+        sheets = map(book.get_sheet_by_name, names)
+        name = next((sheet.name for sheet in sheets if min(sheet.height - 1, sheet.width) > 1), names[0])
     else:
         by_number = {str(number): name for number, name in enumerate(names, 1)}
         name = match_name(options.sheet, names) or by_number.get(options.sheet, "")
