@@ -1,4 +1,4 @@
-"""`python -m benchmarks [PART...]` prints Markdown tables. Every part but `cores` and `growth` uses one thread."""
+"""`python -m benchmarks [PART...]` prints Markdown tables. All but `cores` and `growth` use one thread."""
 
 import os
 import sys

@@ -51,7 +51,12 @@ def _madelon(rng: np.random.Generator, rows: int, informative: int, copies: int)
     if informative > 12:
         raise InputError("`informative` can be 12 at most.")
     corners = rng.integers(2**informative, size=rows)
-    y = (rng.permutation(2**informative) % 2)[corners]
+    labels = np.zeros((2,) * informative, int)
+    while any(
+        (labels == np.flip(labels, axis)).all() for axis in range(informative)
+    ):  # each axis must matter
+        labels = (rng.permutation(2**informative) % 2).reshape(labels.shape)
+    y = labels.ravel()[corners]
     columns: dict[str, np.ndarray] = {}
     relevant = []
     for j in range(informative):

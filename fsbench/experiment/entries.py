@@ -23,6 +23,8 @@ MAX_VALUES = 200_000
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _WHOLE = re.compile(r"[+-]?[0-9][0-9_]{0,30}")
 _REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+# Text copied from a web page has no-break spaces where YAML needs plain ones.
+_PASTED_SPACES = re.compile(r"(?m)(^|(?<=[:,-]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=#|\r?$)")
 
 
 class PlacedError(InputError):
@@ -124,7 +126,7 @@ def read_entries(path: Path) -> Entry:
         raise InputError(
             f"{path} is over the {MAX_BYTES:,} bytes that a config may have. Is it the data file?"
         )
-    decoded = decode(path.read_bytes())
+    decoded = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), decode(path.read_bytes()))
     if "\0" in decoded:
         raise InputError(f"{path} is not a text file. A config is YAML; `fsbench init` writes a starter.")
     try:

@@ -1,13 +1,14 @@
 """Tables as LaTeX that needs booktabs alone. One too large for a page is split."""
 
+import textwrap
 import unicodedata
 from functools import cache
 
 from fsbench.report.table import Section, Shown, Table
 
-_LINE = 78  # characters across an article's page, at \footnotesize
-_ROWS_PER_PAGE = 44
-_WIDEST_COLUMN = 30
+# Of an article's page at \footnotesize: characters across, and lines down.
+_LINE, _LINES_PER_PAGE = 76, 44
+_WIDEST_COLUMN, _WIDEST_LABELS = 30, 48
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi".split()  # noqa: SIM905
 _SPECIAL = (
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
@@ -33,6 +34,7 @@ _SPECIAL = (
     }
     | {chr(0x3B1 + i): f"$\\{name}$" for i, name in enumerate(_GREEK)}
 )
+Row = list[Shown]
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
@@ -53,27 +55,74 @@ def escape(text: str) -> str:
 def as_latex(table: Table) -> str:
     floats: list[str] = []
     for section in table.sections:
-        rows = section.rows
-        pages = [rows[start : start + _ROWS_PER_PAGE] for start in range(0, len(rows), _ROWS_PER_PAGE)]
-        for columns in _column_groups(section):
+        header, *rows = _wrapped(section)
+        rows, footer = rows[: len(section.rows)], rows[len(section.rows) :]
+        for columns in _column_groups(section.n_labels, [header, *rows, *footer]):
+            layout = "".join("l" if j < section.n_labels or _is_prose(rows, j) else "r" for j in columns)
+            top, *lines = ([row[j] for j in columns] for row in [header, *rows, *footer])
+            room = _LINES_PER_PAGE - sum(map(_height, [top, *lines[len(rows) :]])) + 1
+            pages = _pages(lines[: len(rows)], room)
             for page in pages:
                 caption = ": ".join(filter(None, [table.title, section.title])) + ". "
                 caption += "Continued." if floats else table.note
-                floats.append(_float(section, columns, page, page is pages[-1], caption))
+                parts = [[top], page, lines[len(rows) :] if page is pages[-1] else []]
+                floats.append(_float(layout, parts, caption))
     # LaTeX can hold back only so many floats.
-    parts = (text + "\\clearpage\n" * (i % 8 == 7) for i, text in enumerate(floats))
-    return "% Needs \\usepackage{booktabs}\n" + "".join(parts)
+    texts = (text + "\\clearpage\n" * (i % 8 == 7) for i, text in enumerate(floats))
+    return "% Needs \\usepackage{booktabs}\n" + "".join(texts)
 
 
-def _length(section: Section, j: int) -> int:
-    return max(
-        [len(section.header[j]), *(len(row[j].text + row[j].mark) for row in section.rows + section.footer)]
-    )
+def _wrapped(section: Section) -> list[Row]:
+    """All rows, with long text broken into lines here, so that each row's size is known."""
+    label_width = min(_WIDEST_COLUMN, _WIDEST_LABELS // max(section.n_labels, 1))
+
+    def wrap(cell: Shown, width: int) -> Shown:
+        text = cell.text
+        if not text.isascii():
+            text = "".join(spelt if (spelt := _letter(c)).startswith("(") else c for c in text)
+        return cell._replace(
+            text="\n".join(textwrap.wrap(text, width)) if len(text) > width else text.replace("\n", " ")
+        )
+
+    return [
+        [
+            wrap(cell, label_width if j < section.n_labels else _WIDEST_COLUMN - 4)
+            for j, cell in enumerate(row)
+        ]
+        for row in [list(map(Shown, section.header)), *section.rows, *section.footer]
+    ]
 
 
-def _column_groups(section: Section) -> list[list[int]]:
-    widths = [min(_length(section, j), _WIDEST_COLUMN) + 1.5 for j in range(len(section.header))]
-    labels = list(range(min(section.n_labels, len(widths))))
+def _is_prose(rows: list[Row], j: int) -> bool:
+    return any("\n" in row[j].text for row in rows)
+
+
+def _height(row: Row) -> int:
+    return 1 + max(cell.text.count("\n") for cell in row)
+
+
+def _pages(rows: list[Row], room: int) -> list[list[Row]]:
+    pages: list[list[Row]] = []
+    left = 0
+    for row in rows:
+        if _height(row) > left:
+            pages.append([])
+            left = room
+        pages[-1].append(row)
+        left -= _height(row)
+    return pages
+
+
+def _width(cell: Shown) -> float:
+    """In digits; capitals and bold type are wider."""
+    lines = cell.text.replace(" ± ", "±").split("\n")
+    longest = max(len(line) + 0.5 * sum(map(str.isupper, line)) for line in lines)
+    return longest * (1.1 if cell.bold else 1) + len(cell.mark)
+
+
+def _column_groups(n_labels: int, rows: list[Row]) -> list[list[int]]:
+    widths = [max(map(_width, column)) + 1 for column in zip(*rows, strict=True)]
+    labels = list(range(min(n_labels, len(widths))))
     groups = [labels.copy()]
     for j in range(len(labels), len(widths)):
         if groups[-1] != labels and sum(widths[i] for i in groups[-1]) + widths[j] > _LINE:
@@ -82,27 +131,20 @@ def _column_groups(section: Section) -> list[list[int]]:
     return groups
 
 
-def _float(section: Section, columns: list[int], rows: list[list[Shown]], last: bool, caption: str) -> str:
-    def lines(part: list[list[Shown]]) -> list[str]:
-        return [" & ".join(_cell(row[j]) for j in columns) + r" \\" for row in part]
-
-    layout = "".join(
-        "p{4.4cm}" if _length(section, j) > _WIDEST_COLUMN else "l" if j < section.n_labels else "r"
-        for j in columns
+def _float(layout: str, parts: list[list[Row]], caption: str) -> str:
+    body = "\\midrule\n".join(
+        "".join(" & ".join(map(_cell, row)) + " \\\\\n" for row in part) for part in parts if part
     )
-    footer = [r"\midrule", *lines(section.footer)] if last and section.footer else []
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            f"\\caption{{{escape(caption)}}}",
-            f"\\begin{{tabular}}{{{layout}}}",
-            *(r"\toprule", *lines([list(map(Shown, section.header))]), r"\midrule", *lines(rows), *footer),
-            "\\bottomrule\n\\end{tabular}\n\\end{table}\n",
-        ]
+    return (
+        "\\begin{table}[htbp]\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n"
+        f"\\caption{{{escape(caption)}}}\n\\begin{{tabular}}{{{layout}}}\n"
+        f"\\toprule\n{body}\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n"
     )
 
 
 def _cell(cell: Shown) -> str:
-    text = escape(cell.text)
+    text = r"\\".join(map(escape, cell.text.split("\n"))).replace(" $\\pm$ ", "\\,$\\pm$\\,")
+    if "\n" in cell.text:
+        text = f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{text}\\end{{tabular}}"
     text = f"\\textbf{{{text}}}" if cell.bold else f"{{{text}}}" if text.startswith("(") else text
     return text + {"+": "$^+$", "−": "$^-$"}.get(cell.mark, "")

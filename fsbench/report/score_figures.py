@@ -10,7 +10,7 @@ from fsbench.report.comparison import Block, Comparison, direction, metric_name
 from fsbench.report.contrasts import across_datasets, alike_groups, tested_share
 from fsbench.report.published import printed_scores, shared_cells
 from fsbench.report.score_tables import mean_ranks
-from fsbench.report.statistics import interval
+from fsbench.report.statistics import score_interval
 from fsbench.report.subset_tables import mean_stability, shares_chosen
 
 _MOST_MAP_ROWS = 80
@@ -29,7 +29,7 @@ def mean_scores(comparison: Comparison, block: Block) -> Figure | None:
             block.values(scores.index[0], str(selector), lead),
         )
         if share and len(values := values[~np.isnan(values)]) > 1:
-            axes.hlines(row, *interval(values, share), color=style["color"])
+            axes.hlines(row, *score_interval(values, share, lead), color=style["color"])
         axes.plot(mean, row, **style)
     axes.set(
         yticks=range(len(means)), yticklabels=list(map(short, means.index)), ylim=(-0.6, len(means) - 0.4)

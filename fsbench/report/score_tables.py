@@ -62,7 +62,8 @@ def _grid(comparison: Comparison, block: Block, metric: str) -> tuple[list[Recor
             ("mean rank", mean_ranks(block, metric), "rank"),
         ):
             values = line.reindex(block.selectors).to_numpy()
-            footer.append([Shown(label), *map(Shown, map(show, values), best_of(values, kind))])
+            texts = [_in_summary(kind, value) for value in values]
+            footer.append([Shown(label), *map(Shown, texts, best_of(values, kind))])
         if any(marks.values()):
             counts = (
                 "/".join(str(own.count(mark)) for mark in "+=−") if own else "" for own in marks.values()
@@ -110,10 +111,9 @@ def summary_table(comparison: Comparison) -> Table:
                 key, metric_name(key)
             )
             values = np.array([record.get(key) for record in records], float)
-            for row, is_best in zip(
-                section.rows, best_of(values, "size" if key == "rate" else key), strict=False
-            ):
-                row[column] = row[column]._replace(bold=is_best)
+            best = best_of(values, "size" if key == "rate" else key)
+            for row, value, is_best in zip(section.rows, values, best, strict=False):
+                row[column] = Shown(_in_summary(key, value), is_best)
         sections.append(section)
     note = (
         "Means over the datasets that every selector completed. Rank 1 is best; "
@@ -123,6 +123,13 @@ def summary_table(comparison: Comparison) -> Table:
     return Table(
         "summary", "Summary", note + f" Missing: {', '.join(absent)}." * bool(absent), stacked(made), sections
     )
+
+
+def _in_summary(key: str, value: float) -> str:
+    form = (
+        ".2f" if key.endswith("rank") else {"n_selected": ".1f", "rate": ".1%", "stability": ".2f"}.get(key)
+    )
+    return format(value, form) if form and not np.isnan(value) else show(value)
 
 
 def _summaries(comparison: Comparison, block: Block) -> list[Record]:

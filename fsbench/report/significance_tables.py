@@ -7,7 +7,7 @@ import numpy as np
 
 from fsbench.report.comparison import Block, Comparison
 from fsbench.report.contrasts import across_datasets, tested_share, within_dataset
-from fsbench.report.statistics import bayesian_t, friedman, interval, paired_t
+from fsbench.report.statistics import bayesian_t, friedman, interval, paired_t, score_interval
 from fsbench.report.table import Record, Table, by_block, gap_note
 
 _T_COLUMNS = ["metric", "classifier", "k", "reference", "selector", "n", "t", "p", "note"]
@@ -108,7 +108,7 @@ def _within(comparison: Comparison, block: Block) -> Iterator[Record]:
                 "high": None,
             }
             if share and len(values) > 1:
-                record["low"], record["high"] = interval(values, share)
+                record["low"], record["high"] = score_interval(values, share, comparison.lead)
             record |= dict.fromkeys(
                 ("gain", "gain_low", "gain_high", "t", "p", "p_holm", "better", "equal", "worse")
             )

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
+from fsbench.report.folds import METRICS
+
 LEVEL = 0.05
 _DIGITS = 12  # differences below this are rounding
 _LARGEST_EXACT = 100
@@ -38,6 +40,14 @@ def interval(values: np.ndarray, test_share: float) -> tuple[float, float]:
     """The corrected 95% interval of the mean."""
     reach = special.stdtrit(len(values) - 1, 1 - LEVEL / 2) * standard_error(values, test_share)
     return values.mean() - reach, values.mean() + reach
+
+
+def score_interval(values: np.ndarray, test_share: float, metric: str) -> tuple[float, float]:
+    """The same, cut to what the metric can be."""
+    low, high = interval(values, test_share)
+    return max(low, -1.0 if metric in ("kappa", "mcc") else 0.0), min(
+        high, 1.0
+    ) if metric in METRICS else high
 
 
 def bayesian_t(differences: np.ndarray, test_share: float, margin: float) -> tuple[float, float, float]:

@@ -25,6 +25,20 @@ def cautions(comparison: Comparison) -> list[str]:
     return found
 
 
+def data_cautions(comparison: Comparison) -> list[str]:
+    """The warnings of ids, leaks and repeated data; many are summed up in one."""
+    found = [
+        (name, text)
+        for name, record in comparison.records.items()
+        for text in record.warnings
+        if "Suspected" in text or "same data" in text
+    ]
+    if len(found) <= 3:
+        return [f"{name}: {text}" for name, text in found]
+    names = _joined(list(dict.fromkeys(name for name, _ in found)))
+    return [f"An id, a leak or repeated data is suspected in {names}. The table Datasets has the details."]
+
+
 def verdict(comparison: Comparison, block: Block) -> list[str]:
     lead, scores = comparison.lead, block.complete(comparison.lead)
     gaps = [

@@ -22,7 +22,7 @@ from fsbench.report.subset_tables import subset_tables
 from fsbench.report.table import Table
 from fsbench.report.terminal import terminal_summary
 from fsbench.report.text_formats import as_markdown
-from fsbench.report.verdict import cautions, verdict
+from fsbench.report.verdict import cautions, data_cautions, verdict
 from fsbench.store.records import Study
 
 _LIST_OF_FILES = ".report-files"
@@ -61,14 +61,9 @@ def write_comparison(comparison: Comparison, out: Path, files: Files) -> str:
     files["references.bib"] = references
     if methods:
         files["methods.txt"] = textwrap.fill(methods, 100) + "\n"
-    warnings = [
-        f"{name}: {text}"
-        for name, record in comparison.records.items()
-        for text in record.warnings
-        if "Suspected" in text or "same data" in text
-    ]
+    warnings = cautions(comparison) + data_cautions(comparison)
     files["report.html"] = render_page(
-        comparison.name, answers, cautions(comparison) + warnings, tables, pictures, methods, references
+        comparison.name, answers, warnings, tables, pictures, methods, references
     )
     _replace_files(out, files)
     return terminal_summary(comparison, answers, {table.name: table for table in tables}, out)

@@ -96,7 +96,7 @@ def test_refusals_are_told_apart(server, source, cause):
 
 def test_uci_faults_of_its_own(server, monkeypatch):
     server.uci = {"data_url": None}
-    with pytest.raises(FetchError, match="archive only.*OpenML"):
+    with pytest.raises(FetchError, match=r"archive only.*OpenML"):
         load("uci:9001")
     server.fault = "json 404"
     with pytest.raises(FetchError, match="Not found"):

@@ -101,7 +101,7 @@ def test_sheets(load):
     assert (
         len(load(book, "t.xlsx", {"sheet": "second"}).y) == len(load(book, "t.xlsx", {"sheet": "2"}).y) == 14
     )
-    with pytest.raises(InputError, match='no sheet "secnd".*"Second"'):
+    with pytest.raises(InputError, match=r'no sheet "secnd".*"Second"'):
         load(book, "t.xlsx", {"sheet": "secnd"})
 
 
@@ -194,7 +194,7 @@ def test_arff_with_comments_dates_quotes_and_sparse_rows(load):
     data = load(text.encode("utf-8-sig"), "t.arff")
     assert data.feature_names == ("it's a", "b c") and data.y.tolist() == [1, 0, 1]
     np.testing.assert_array_equal(data.columns, [[1.7, 0, np.nan], [1, 0, 0]])
-    with pytest.raises(InputError, match="Line 8 .*maybe"):
+    with pytest.raises(InputError, match=r"Line 8 .*maybe"):
         load(text.replace("z,yes", "z,maybe"), "t.arff")
 
 

@@ -50,6 +50,7 @@ def test_values_are_read_as_meant(load, tmp_path):
         ("# café\n" + BASE, "cp1252"),
         (BASE.replace("\n", "\r\n"), "utf-8-sig"),
         (BASE, "utf-16"),
+        ("datasets:\xa0sklearn:iris\xa0\nselectors:\n\xa0\xa0-\xa0jm_mc\n\xa0 - ig\xa0# pasted\n", "utf-8"),
         ("Datasets: sklearn:iris\nSELECTORS:\n- JM-MC\n- {Name: IG}\nK: 25 %\ncv: 10\ntimeout:\n", "utf-8"),
         ("datasets:\n  - sklearn: iris\nselectors: [jm_mc, {<<: {name: gr}, name: ig}]\nk: 0.25\n", "utf-8"),
     ],

@@ -135,7 +135,7 @@ def test_a_bad_dataset_does_not_stop_the_rest(cli):
 def test_a_dry_run_counts_and_warns_but_writes_nothing(cli):
     config = SMALL | {"datasets": ["synthetic:noise?rows=30000&features=4"], "selectors": ["relieff", "ga"]}
     outcome = cli("run", written(config, "c.yaml"), "--dry-run")
-    assert "6 tasks" in outcome.stdout and f"{3 * 6 * 5} subset evaluations" in outcome.stdout
+    assert "6 tasks" in outcome.stdout and f"{3 * 20 * (1 + 2)} subset evaluations" in outcome.stdout
     assert '"relieff" is quadratic' in outcome.stderr and not Path("results").exists()
 
 

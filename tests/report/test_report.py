@@ -12,13 +12,14 @@ import fsbench
 from tests.studies import planted, saved, written
 
 PRINTED = Path(__file__).parents[2] / "configs/published/jm2022.csv"
-HOSTILE = ["=1+1", "<b>x</b>", "a_b%", r"\end{table}$^&#~", "[größe] 表|", "_x"]
-# Table 8 of Sen et al. (2022): JM_mc against JM_ave, JM_Bh, IG and GR.
+HOSTILE = ["=1+1", "<b>x</b>", "a_b%", r"\end{table}$^&#~", "[größe] 表|", "_x" + "Long" * 12]
+# Table 8 of Sen et al. (2022): JM_mc against these.
+RIVALS = ["jm_ave", "jm_bh", "ig", "gr", "su", "cs", "oner", "relieff"]
 TABLE_8 = {
-    "accuracy": [2.8064, 2.8106, 3.0426, 2.4326],
-    "f_measure": [3.2725, 3.161, 2.9622, 2.5773],
-    "auc_labels": [2.0846, 2.4, 1.6373, 0.5347],
-    "seconds": [1.0765, 1.2666, -0.3726, -0.2946],
+    "accuracy": [2.8064, 2.8106, 3.0426, 2.4326, 2.3565, 3.6508, 3.1191, 2.0441],
+    "f_measure": [3.2725, 3.161, 2.9622, 2.5773, 2.6682, 3.6987, 3.345, 2.6324],
+    "auc_labels": [2.0846, 2.4, 1.6373, 0.5347, 0.7167, 1.171, 2.407, 2.6943],
+    "seconds": [1.0765, 1.2666, -0.3726, -0.2946, -0.1974, 0.0358, -0.0727, -2.0455],
 }
 
 
@@ -65,6 +66,10 @@ def test_tables_follow_from_the_folds(study):
     assert recovery[["recall", "irrelevant"]].to_numpy().tolist() == [[1, 2]] * 2
 
 
+def test_an_interval_stays_within_what_a_score_can_be(study):
+    assert table(study[0], "within")["high"].max() == 1
+
+
 def test_identical_selectors_get_a_reason_and_no_nan(study):
     twins = table(study[0], "t_tests").query("metric == 'accuracy'").query(f"selector == '{HOSTILE[1]}'")
     assert twins["note"].tolist() == ["identical"] * 2 and twins["p"].isna().all()
@@ -91,15 +96,15 @@ def test_the_latex_compiles(study, tmp_path):
         ["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-2000:]
+    assert b"Float too large" not in done.stdout
+    assert all(float(excess) < 15 for excess in re.findall(rb"Overfull .hbox .([\d.]+)pt", done.stdout))
 
 
 def test_the_printed_tables_give_the_printed_t_values(cli):
     assert cli("report", "--scores", PRINTED, "--out", "out").exit_code == 0
     tests = table("out", "t_tests").set_index(["metric", "selector"])
     for metric, printed in TABLE_8.items():
-        assert tests["t"][metric][["jm_ave", "jm_bh", "ig", "gr"]].tolist() == pytest.approx(
-            printed, abs=1e-4
-        )
+        assert tests["t"][metric][RIVALS].tolist() == pytest.approx(printed, abs=1e-4)
 
 
 def test_with_time_as_the_metric_lower_is_better_and_gaps_are_shown(cli):

@@ -158,6 +158,12 @@ def test_auto_finds_columns_that_work_only_together(source):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_every_axis_of_a_generated_madelon_matters(seed):
+    data = load_dataset(DataSpec(f"synthetic:madelon?informative=2&features=8&seed={seed}"))
+    assert make_selector("correlation").fit(data.columns.T, data.y).scores_.max() < 0.2
+
+
 def test_auto_keeps_few_columns_of_a_wide_table_with_a_sparse_signal():
     frame = planted(rows=80, noise=400)
     chosen = make_selector("auto").fit(frame.drop(columns="label"), frame["label"]).get_feature_names_out()
