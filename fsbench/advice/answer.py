@@ -11,6 +11,7 @@ from fsbench.advice.nested import Nested
 from fsbench.data.describe import overview
 from fsbench.data.raw import RawTable
 from fsbench.data.roles import find_column
+from fsbench.data.suspicions import quoted
 from fsbench.outputs import csv_text, write_whole
 from fsbench.report.comparison import metric_name
 from fsbench.report.page import render_page
@@ -60,7 +61,7 @@ def _estimates(found: Findings) -> list[str]:
     name = metric_name(found["metric"])
     lines = [
         f"Expected {name} on new rows, with {found['classifier']}, "
-        f"selecting anew in each of {found['folds']} folds:",
+        f"selecting anew in each of {found['folds']} folds.",
         f"With selection: {figure(found['estimate'])}{span(found['interval'])}.",
         f"With all features: {figure(found['all_features'])}. By chance: {figure(found['chance'])}.",
     ]
@@ -110,7 +111,7 @@ def write_answer(nested: Nested, found: Findings, table: RawTable, group: str | 
         Table("", "Out-of-fold predictions", "Columns are predicted classes.", pd.DataFrame(), [confusion]),
     ]
     answers = [
-        ("", [found["verdict"]]),
+        ("", [found["verdict"], *[f"{_heading(found)}: {quoted(found['features'], 30)}."] * found["found"]]),
         ("Estimate", _estimates(found)),
         ("How the table was read", overview(dataset)),
     ]

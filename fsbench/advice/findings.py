@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fsbench.advice.nested import Nested
+from fsbench.data.suspicions import quoted
 from fsbench.models.metrics import score_labels, split_metrics
 from fsbench.prepare.impute import RawRows
 from fsbench.report.comparison import metric_name
@@ -60,7 +61,7 @@ def findings(
         }
     if external:
         found["test"] = _external_scores(nested, *external)
-    return found | {"verdict": _verdict(found, _beats_chance(nested.everything, share))}
+    return found | {"verdict": _verdict(found, _beats_chance(nested.everything, share)) + _doubts(found)}
 
 
 def _values(results: list[Result], metric: str) -> np.ndarray:
@@ -110,6 +111,17 @@ def _external_scores(nested: Nested, columns: np.ndarray, y: np.ndarray) -> Find
         key: split_metrics(y, *nested.classify(raw, split, features))[nested.settings.metric]
         for key, features in (("estimate", nested.features), ("all_features", np.arange(len(columns))))
     }
+
+
+def _doubts(found: Findings) -> str:
+    suspicions = " ".join(text for text in found["warnings"] if text.startswith("Suspected"))
+    suspects = [name for name in found["features"] if f'"{name}"' in suspicions]
+    if not suspects:
+        return ""
+    return (
+        f" Caution: the columns kept include a suspected id or leak ({quoted(suspects)}), "
+        "so the estimate may be too high. The warnings say whether --drop or --group is the remedy."
+    )
 
 
 def _verdict(found: Findings, all_beat_chance: bool) -> str:

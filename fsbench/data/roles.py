@@ -147,8 +147,8 @@ def _usable(
             warnings += lookalikes(table.names[j], table.levels[j])
         features.append(j)
     warnings += [
-        f"Left out {quoted(names, 30)}: {content}. `drop` says so without this warning; "
-        "`categorical` keeps one."
+        f"Left out {quoted(names, 30)}: {content}. Name a column under `categorical` to use it, "
+        "or under `drop` to quiet this."
         for content, names in left_out.items()
     ]
     if not features:

@@ -28,9 +28,9 @@ _WIDE_DEFAULT = 50
 class Auto(SizedSelector):
     """Filters make a shortlist, and stepwise searches pick the subset and its size for the classifier.
 
-    The searches maximise the inner-CV probability of the true class. With more columns than rows a search
-    would fit noise, so the top of the filters' consensus is kept instead. A score is the column's mean
-    reciprocal rank among the filters.
+    The searches maximise the inner-CV probability of the true class, and a column must add more than the
+    luckiest noise column would. With more columns than rows a search would fit noise, so the top of the
+    filters' consensus is kept instead. A score is the column's mean reciprocal rank among the filters.
     """
 
     name = "auto"
@@ -39,7 +39,7 @@ class Auto(SizedSelector):
     wraps_classifier = True
 
     k: Annotated[Any, Field(description="auto, or a count or share to keep")] = "auto"
-    tolerance: Annotated[float, Field(ge=0, le=1, description="score given up for a smaller subset")] = 0.003
+    tolerance: Annotated[float, Field(ge=0, le=1, description="score given up for a smaller subset")] = 0.002
 
     def _planned_proposals(self, n_features: int, k: int | None) -> int:
         return min(n_features, _REACH["nb"][0]) * (k or min(n_features, 60))

@@ -7,6 +7,9 @@ import numpy as np
 from fsbench.models.scorer import SplitScorer
 from fsbench.selectors.inner import InnerValidation, as_batch, parts
 
+# The luckiest of p noise columns raises the score on n rows in proportion to log(p) / n.
+_LUCK = 0.25
+
 
 class SoftScore:
     """Remembers the best subset of each size. Classes weigh equally, unless the metric is accuracy."""
@@ -41,11 +44,11 @@ class SoftScore:
         return subset, values.max()
 
     def choice(self, tolerance: float, k: int | None) -> np.ndarray:
-        """The best of size k; or the smallest within `tolerance` of the best of all."""
-        top = max(value for value, _ in self._best.values())
-        return self._best[
-            k or min(size for size, (value, _) in self._best.items() if value >= top - tolerance)
-        ][1]
+        """The best of size k; or the smallest within `tolerance` of the best, net of each column's price."""
+        price = _LUCK * np.log(self.inner.n_candidates) / self.inner.raw.rows.n_rows
+        net = {size: value - price * size for size, (value, _) in self._best.items()}
+        enough = max(net.values()) - tolerance
+        return self._best[k or min(size for size, value in net.items() if value >= enough)][1]
 
     def _mean(
         self, probabilities: Callable[[SplitScorer, np.ndarray], np.ndarray], batch: np.ndarray

@@ -71,6 +71,12 @@ def test_groups_turn_a_false_finding_into_none(select):
     assert not select("t.csv", "--group", "patient", "--classifier", "knn")["found"]
 
 
+def test_the_verdict_doubts_a_kept_column_that_looks_like_a_leak(select):
+    saved(planted().eval("outcome = label"), "t.csv")
+    assert 'suspected id or leak ("outcome")' in select("t.csv", "--target", "label")["verdict"]
+    assert "Caution" not in select("t.csv", "--target", "label", "--drop", "outcome")["verdict"]
+
+
 def test_the_text_names_the_reading_and_the_input_is_never_replaced(cli):
     text = cli(
         "select", saved(planted(), "reduced.csv"), "--method", "jm_mc", "--classifier", "logistic"

@@ -164,6 +164,14 @@ def test_every_axis_of_a_generated_madelon_matters(seed):
     assert make_selector("correlation").fit(data.columns.T, data.y).scores_.max() < 0.2
 
 
+def test_auto_seldom_keeps_a_lucky_noise_column():
+    kept = []
+    for seed in range(8):
+        X = np.random.default_rng(seed).normal(size=(300, 41))
+        kept.append(make_selector("auto").fit(X[:, 1:], X[:, :3].sum(axis=1) > 0).get_support())
+    assert np.all(kept, axis=0)[:2].all() and np.sum(kept, axis=0)[2:].sum() <= 2 * 8
+
+
 def test_auto_keeps_few_columns_of_a_wide_table_with_a_sparse_signal():
     frame = planted(rows=80, noise=400)
     chosen = make_selector("auto").fit(frame.drop(columns="label"), frame["label"]).get_feature_names_out()
