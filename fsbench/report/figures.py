@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from fsbench.report import curve_figures, score_figures
+from fsbench.report import curve_figures, published_figures, score_figures
 from fsbench.report.canvas import Picture, saved, short, styled
 from fsbench.report.comparison import OPTIMISTIC, Block, Comparison
 from fsbench.report.subset_tables import OVERLAP_NOTE
 
 # More would make a report slow. The tables cover everything.
 _MOST_BLOCKS = 4
+_MOST_BLOCKS_TRACED = 12
 _MOST_FREQUENCY_MAPS = 3
 
 _PER_BLOCK = (
@@ -28,7 +29,13 @@ _PER_BLOCK = (
         "published",
         "Ours and the printed means",
         "Both over the same datasets.",
-        score_figures.against_published,
+        published_figures.means,
+    ),
+    (
+        "published_per_dataset",
+        "Ours and the printed scores",
+        "The first three selectors. The table has all.",
+        published_figures.per_dataset,
     ),
     (
         "sweep",
@@ -78,12 +85,14 @@ def _figures(comparison: Comparison) -> Iterator[tuple[list[str], str, str, Figu
             caption,
             curve_figures.against_k(comparison, classifier),
         )
-    for place in np.unique(np.linspace(0, len(blocks) - 1, _MOST_BLOCKS).round()):
-        block = blocks[int(place)]
+    in_full, traced = _spread(blocks, _MOST_BLOCKS), _spread(blocks, _MOST_BLOCKS_TRACED)
+    for block in blocks:
         suffix = [block.classifier, f"k{block.k}"] if len(blocks) > 1 else []
         for name, title, caption, draw in _PER_BLOCK:
-            yield [name, *suffix], _titled(title, block.title), caption, draw(comparison, block)
-        for dataset in _datasets_with_runs(block)[: _MOST_FREQUENCY_MAPS if len(blocks) == 1 else 1]:
+            if block in in_full or (name == "convergence" and block in traced):
+                yield [name, *suffix], _titled(title, block.title), caption, draw(comparison, block)
+        n_maps = _MOST_FREQUENCY_MAPS if len(blocks) == 1 else int(block in in_full)
+        for dataset in _datasets_with_runs(block)[:n_maps]:
             title = _titled(f"Features chosen on {short(dataset)}", block.title)
             yield (
                 ["frequencies", dataset, *suffix],
@@ -91,6 +100,10 @@ def _figures(comparison: Comparison) -> Iterator[tuple[list[str], str, str, Figu
                 "The 30 most often chosen, at most.",
                 score_figures.frequencies(comparison, block, dataset),
             )
+
+
+def _spread(blocks: list[Block], most: int) -> list[Block]:
+    return [blocks[round(place)] for place in np.linspace(0, len(blocks) - 1, most)]
 
 
 def _datasets_with_runs(block: Block) -> list[str]:

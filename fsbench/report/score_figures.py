@@ -8,7 +8,6 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from fsbench.report.canvas import add_legend, blank, look, short
 from fsbench.report.comparison import Block, Comparison, direction, metric_name
 from fsbench.report.contrasts import across_datasets, alike_groups, tested_share
-from fsbench.report.published import printed_scores, shared_cells
 from fsbench.report.score_tables import mean_ranks
 from fsbench.report.statistics import score_interval
 from fsbench.report.subset_tables import mean_stability, shares_chosen
@@ -159,25 +158,4 @@ def _scatter(comparison: Comparison, block: Block, across: pd.Series, meaning: s
         axes.plot(x, y, markersize=7, alpha=0.9, **look(comparison.selectors, selector))
     axes.set(xlabel=meaning, ylabel=f"mean {metric_name(comparison.lead)}")
     add_legend(figure, comparison.selectors, [s for s in comparison.selectors if s in points.index])
-    return figure
-
-
-def against_published(comparison: Comparison, block: Block) -> Figure | None:
-    grid = printed_scores(comparison, block).get(comparison.lead)
-    if grid is None or not (shared := shared_cells(block, comparison.lead, grid))[0].size:
-        return None
-    (ours, printed), figure = (side.mean() for side in shared), blank(7.5, 3.6)
-    axes, places = figure.subplots(), np.arange(len(ours))
-    colours = [look(comparison.selectors, selector)["color"] for selector in ours.index]
-    axes.bar_label(axes.bar(places - 0.21, ours, 0.4, color=colours), fmt="%.3f", fontsize=6.5)
-    axes.bar_label(
-        axes.bar(places + 0.21, printed, 0.4, color="white", edgecolor=colours, hatch="///"),
-        fmt="%.3f",
-        fontsize=6.5,
-    )
-    axes.set_xticks(places, [short(name, 12) for name in ours.index])
-    axes.set(
-        ylabel=f"{metric_name(comparison.lead)}, mean of {len(shared[0])} datasets",
-        xlabel="solid: ours; hatched: printed",
-    )
     return figure

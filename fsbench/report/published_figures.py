@@ -1,0 +1,56 @@
+"""Figures of our scores beside printed ones. Each gives None where it has nothing to show."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from fsbench.report.canvas import blank, look, short
+from fsbench.report.comparison import Block, Comparison, metric_name
+from fsbench.report.published import printed_scores, shared_cells
+
+_MOST_SELECTORS, _MOST_DATASETS = 3, 80
+
+
+def _both_sides(comparison: Comparison, block: Block) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    grid = printed_scores(comparison, block).get(comparison.lead)
+    if grid is None or not (shared := shared_cells(block, comparison.lead, grid))[0].size:
+        return None
+    return shared
+
+
+def means(comparison: Comparison, block: Block) -> Figure | None:
+    if not (shared := _both_sides(comparison, block)):
+        return None
+    (ours, printed), figure = (side.mean() for side in shared), blank(7.5, 3.6)
+    axes, places = figure.subplots(), np.arange(len(ours))
+    colours = [look(comparison.selectors, selector)["color"] for selector in ours.index]
+    axes.bar_label(axes.bar(places - 0.21, ours, 0.4, color=colours), fmt="%.3f", fontsize=6.5)
+    axes.bar_label(
+        axes.bar(places + 0.21, printed, 0.4, color="white", edgecolor=colours, hatch="///"),
+        fmt="%.3f",
+        fontsize=6.5,
+    )
+    axes.set_xticks(places, [short(name, 12) for name in ours.index])
+    axes.set(
+        ylabel=f"{metric_name(comparison.lead)}, mean of {len(shared[0])} datasets",
+        xlabel="solid: ours; hatched: printed",
+    )
+    return figure
+
+
+def per_dataset(comparison: Comparison, block: Block) -> Figure | None:
+    if not (shared := _both_sides(comparison, block)):
+        return None
+    ours, printed = (side.iloc[:_MOST_DATASETS, :_MOST_SELECTORS] for side in shared)
+    figure, rows = blank(8, 1.4 + 0.18 * max(len(ours), 6)), np.arange(len(ours))
+    panels = figure.subplots(1, ours.shape[1], sharex=True, sharey=True, squeeze=False)[0]
+    for axes, selector in zip(panels, ours.columns, strict=True):
+        style = look(comparison.selectors, selector) | {"linestyle": ""}
+        axes.hlines(rows, ours[selector], printed[selector], color=style["color"], linewidth=1)
+        axes.plot(printed[selector], rows, markersize=7, markerfacecolor="white", **style)
+        axes.plot(ours[selector], rows, markersize=3.5, **style)
+        axes.set(title=short(selector), yticks=rows, yticklabels=list(map(short, ours.index)))
+        axes.grid(color="0.92")
+    panels[0].set_ylim(len(rows) - 0.4, -0.6)
+    figure.supxlabel(f"{metric_name(comparison.lead)}; solid: ours; hollow: printed", fontsize=9)
+    return figure
