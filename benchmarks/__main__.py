@@ -32,7 +32,8 @@ row(*["---"] * 7)
 for line in (line for race in RACES if race.__name__ in wanted for line in race()):
     ratio = line.theirs / line.ours
     target = f"{line.target}×" + " (missed)" * bool(ratio < line.target)
-    row(line.work, duration(line.ours), line.peer, duration(line.theirs), f"{ratio:.3g}×", target, line.check)
+    shown = f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×"
+    row(line.work, duration(line.ours), line.peer, duration(line.theirs), shown, target, line.check)
 if "growth" in wanted:
     print()
     row("Size", "Rows × columns", "Tasks", "Time", "Driver", "Largest worker")
