@@ -53,10 +53,10 @@ def _columns(found: Findings) -> Section:
 
 def _estimates(found: Findings) -> list[str]:
     def span(ends: list[float] | None) -> str:
-        return f" (95% interval {ends[0]:.3f} to {ends[1]:.3f})" if ends else ""
+        return f" (95% interval {ends[0]:z.3f} to {ends[1]:z.3f})" if ends else ""
 
     def figure(value: float | None) -> str:
-        return "undefined" if value is None else f"{value:.3f}"
+        return "undefined" if value is None else f"{value:z.3f}"
 
     name = metric_name(found["metric"])
     lines = [
@@ -68,7 +68,7 @@ def _estimates(found: Findings) -> list[str]:
     if found["gain_interval"]:
         lines.append(
             "Gain from selection: "
-            f"{found['estimate'] - found['all_features']:+.3f}{span(found['gain_interval'])}."
+            f"{found['estimate'] - found['all_features']:+z.3f}{span(found['gain_interval'])}."
         )
     if own := found.get("positive"):
         lines.append(

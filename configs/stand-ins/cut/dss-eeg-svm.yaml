@@ -6,6 +6,6 @@ datasets: [{source: eeg-finger, name: eeg-finger-stand-in}]
 selectors: [dss, ga, pso, de]
 k: 30
 classifiers: [svm]
-search: {population: 50, iterations: 40}
-cv: {train_rows: 316, repeats: 3}
+search: {population: 50, iterations: 100}
+cv: {train_rows: 316, repeats: 5}
 selection_sees: all

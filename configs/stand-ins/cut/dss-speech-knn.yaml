@@ -6,6 +6,6 @@ datasets: [{source: phoneme-timit, name: phoneme-timit-stand-in}]
 selectors: [dss, ga, pso, de]
 k: 30
 classifiers: [knn]
-search: {population: 50, iterations: 30}
-cv: {train_rows: 3340, repeats: 2}
+search: {population: 50, iterations: 100}
+cv: {train_rows: 3340, repeats: 5}
 selection_sees: all
