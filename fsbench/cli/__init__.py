@@ -34,7 +34,7 @@ class _Verbs(click.Group):
 class _ToStandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
