@@ -1,6 +1,7 @@
 """A table as a reader found it, before any column has a role."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -35,10 +36,13 @@ class RawTable:
 
     def set_text(self, j: int, cells: Sequence[str | None] | np.ndarray) -> None:
         """Make column j nominal. Levels are sorted, by value if all are numbers."""
-        codes, found = pd.factorize(np.asarray(cells, object), sort=True)
+        codes, typed = pd.factorize(np.asarray(cells, object))
+        # An accent can be stored with its letter or after it, and the label is the same.
+        composed = np.array([unicodedata.normalize("NFC", label) for label in typed], object)
+        level_of, found = pd.factorize(composed, sort=True)
         numbers = pd.to_numeric(pd.Series(found, dtype=object), errors="coerce").to_numpy(float)
         order = np.arange(len(found)) if np.isnan(numbers).any() else np.argsort(numbers, kind="stable")
-        self.values[j] = np.append(np.argsort(order), np.nan)[codes]
+        self.values[j] = np.append(np.argsort(order)[level_of], np.nan)[codes]
         self.levels[j] = tuple(found[order])
 
     def make_nominal(self, j: int) -> None:

@@ -1,6 +1,7 @@
 """Warnings about columns that would flatter a result: ids, repeated subjects and leaks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -21,10 +22,18 @@ def quoted(names: Sequence[str], most: int = 5) -> str:
 def lookalikes(column: str, labels: Sequence[str]) -> list[str]:
     alike: dict[str, list[str]] = {}
     for label in labels:
-        alike.setdefault(label.casefold().removesuffix("."), []).append(label)
+        alike.setdefault(unicodedata.normalize("NFKC", label).casefold().removesuffix("."), []).append(label)
     found = [same for same in alike.values() if len(same) > 1]
-    message = '{} in "{}" differ only by case or a final period, and are kept apart.'
-    return [message.format(" and ".join(f'"{label}"' for label in same), column) for same in found[:3]]
+    return [
+        " and ".join(f'"{label}"' for label in same)
+        + f' in "{column}" differ only by {_difference(same)}, and are kept apart.'
+        for same in found[:3]
+    ]
+
+
+def _difference(labels: Sequence[str]) -> str:
+    plain = all(unicodedata.is_normalized("NFKC", label) for label in labels)
+    return "case or a final period" if plain else "the form of their letters"
 
 
 def suspicions(

@@ -156,6 +156,13 @@ def test_labels_keep_their_spelling(load):
     assert load("a,y\n1,10\n2,02\n3,10.0\n").classes == ("02", "10")
 
 
+def test_one_label_in_two_unicode_forms(load):
+    data = load("a,y\n1,gu\u00e9ri\n2,malade\n3,gue\u0301ri\n4,malade\n")
+    assert data.classes == ("guéri", "malade") and list(data.y) == [0, 1, 0, 1]
+    wide = load("a,y\n1,ok\n2,\uff4f\uff4b\n3,ok\n")
+    assert len(wide.classes) == 2 and "the form of their letters" in wide.warnings[0]
+
+
 def test_ids_dates_and_free_text_are_named(load):
     table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=40), "row": range(40)})
     table["code"], table["patient_id"] = [f"A{i}" for i in range(40)], np.arange(40) // 4
