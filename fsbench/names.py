@@ -1,12 +1,18 @@
 """Matching the names that people type."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
+
+
+def composed(text: str) -> str:
+    """One spelling for an accent, which can be stored with its letter or after it."""
+    return unicodedata.normalize("NFC", text)
 
 
 def fold_name(name: str) -> str:
     """The form under which One-R, OneR and one_r are one name."""
-    return "".join(letter for letter in name.casefold() if letter not in "-_ ")
+    return "".join(letter for letter in composed(name).casefold() if letter not in "-_ ")
 
 
 def match_name(typed: str, known: Iterable[str]) -> str | None:

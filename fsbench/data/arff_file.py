@@ -42,8 +42,7 @@ def read_arff(text: str) -> RawTable:
     table = RawTable(names, values, unusable={j: "dates" for j, kind in enumerate(kinds) if kind == "date"})
     for j, (_, declared) in enumerate(content["attributes"]):
         if isinstance(declared, list):
-            table.levels[j] = tuple("?" if level is None else level for level in declared)
-            table.declared.add(j)
+            table.declare(j, ("?" if level is None else level for level in declared))
         elif j in strings:
             table.set_text(j, strings[j])
     return table

@@ -1,16 +1,22 @@
 """A table as a reader found it, before any column has a role."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from fsbench.errors import InputError
+from fsbench.names import composed
 
 _WHOLE_WITH_ZEROS = re.compile(r"([+-]?\d+)[.,]0+")
+
+
+def _distinct(labels: Iterable[str], sort: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each label's level, and the levels."""
+    level_of, found = pd.factorize(np.array([composed(label) for label in labels], object), sort=sort)
+    return level_of, found
 
 
 @dataclass(eq=False)
@@ -37,13 +43,19 @@ class RawTable:
     def set_text(self, j: int, cells: Sequence[str | None] | np.ndarray) -> None:
         """Make column j nominal. Levels are sorted, by value if all are numbers."""
         codes, typed = pd.factorize(np.asarray(cells, object))
-        # An accent can be stored with its letter or after it, and the label is the same.
-        composed = np.array([unicodedata.normalize("NFC", label) for label in typed], object)
-        level_of, found = pd.factorize(composed, sort=True)
+        level_of, found = _distinct(typed, sort=True)
         numbers = pd.to_numeric(pd.Series(found, dtype=object), errors="coerce").to_numpy(float)
         order = np.arange(len(found)) if np.isnan(numbers).any() else np.argsort(numbers, kind="stable")
         self.values[j] = np.append(np.argsort(order)[level_of], np.nan)[codes]
         self.levels[j] = tuple(found[order])
+
+    def declare(self, j: int, labels: Iterable[str]) -> None:
+        """Make column j, which holds positions in `labels`, nominal. Levels keep the declared order."""
+        level_of, found = _distinct(labels, sort=False)
+        known = ~np.isnan(self.values[j])
+        self.values[j, known] = level_of[self.values[j, known].astype(int)]
+        self.levels[j] = tuple(found)
+        self.declared.add(j)
 
     def make_nominal(self, j: int) -> None:
         if j not in self.levels:
@@ -79,8 +91,7 @@ def table_from_frame(frame: pd.DataFrame) -> RawTable:
             table.values[j] = column.astype(float)
         elif kind == "categorical":
             table.values[j] = column.cat.codes.where(column.notna())
-            table.levels[j] = tuple(map(str, column.cat.categories))
-            table.declared.add(j)
+            table.declare(j, map(str, column.cat.categories))
         else:
             table.set_text(
                 j,

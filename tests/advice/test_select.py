@@ -63,6 +63,16 @@ def test_a_test_table_is_matched_by_name_and_level(select, cli):
     assert outcome.exit_code == 2 and '"site"' in outcome.stderr
 
 
+def test_a_label_is_matched_however_its_accent_is_stored(select):
+    joined, apart = "gu\u00e9ri", "gue\u0301ri"
+    rows = "".join(f"{i % 2 + i / 1000},{[apart, 'ill', joined, 'ill'][i % 4]}\n" for i in range(40))
+    Path("t.csv").write_text(f"a,y\n{rows}", encoding="utf-8")
+    header = f"@relation r\n@attribute a numeric\n@attribute y {{{apart},ill,{joined}}}\n@data\n"
+    Path("t.arff").write_text(header + rows, encoding="utf-8")
+    found = select("t.arff", "--test", "t.csv", "--positive", apart, "--method", "ig")
+    assert found["positive"]["class"] == joined and found["test"]["estimate"] == 1
+
+
 def test_groups_turn_a_false_finding_into_none(select):
     rng, patient = np.random.default_rng(0), np.arange(240) // 6
     frame = pd.DataFrame(rng.normal(size=(40, 5))[patient] + rng.normal(0, 0.01, (240, 5))).add_prefix("x")
