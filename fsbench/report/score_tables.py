@@ -129,7 +129,7 @@ def _in_summary(key: str, value: float) -> str:
     form = (
         ".2f" if key.endswith("rank") else {"n_selected": ".1f", "rate": ".1%", "stability": ".2f"}.get(key)
     )
-    return format(value, form) if form and not np.isnan(value) else show(value)
+    return format(value, f"z{form}") if form and not np.isnan(value) else show(value)
 
 
 def _summaries(comparison: Comparison, block: Block) -> list[Record]:

@@ -43,7 +43,7 @@ def show(value: Any) -> str:
         return str(value)
     if 0 < abs(value) < 1e-4:
         return f"{value:.1e}" if abs(value) > 1e-300 else "0.0000"
-    return f"{value:.4f}" if abs(value) < 10 else f"{value:.2f}" if abs(value) < 1000 else f"{value:.0f}"
+    return f"{value:z.4f}" if abs(value) < 10 else f"{value:.2f}" if abs(value) < 1000 else f"{value:.0f}"
 
 
 def listed(title: str, records: list[Record], n_labels: int = 1, most: int = _MOST_ROWS_SHOWN) -> Section:
