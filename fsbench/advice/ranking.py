@@ -7,6 +7,7 @@ import pandas as pd
 from fsbench.core.abilities import check_abilities
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
+from fsbench.kernels.compiler import interpreting
 from fsbench.selectors.base import Selector
 from fsbench.selectors.choose import choose
 from fsbench.selectors.filters.greedy import CMIM, JMI, MRMR
@@ -17,17 +18,17 @@ from fsbench.study.methods import SelectorRecipe
 logger = logging.getLogger(__name__)
 
 _WIDEST_IN_FULL, _MOST_PICKS = 25_000, 500
+_TINY = 100_000  # rows × pairs of columns that Python ranks before numba could have loaded
 
 
 def rank_columns(dataset: Dataset, recipe: SelectorRecipe, seed: int) -> pd.DataFrame:
     selector, problem = recipe.build(), Problem.of(dataset, (seed,))
     check_abilities(selector, recipe.label, dataset)
     count = (recipe.own_k and recipe.own_k.count(dataset.n_features)) or _affordable(selector, dataset)
-    found = (
-        None
-        if selector.wraps_model
-        else choose(selector, problem, count if recipe.follows_k or recipe.own_k else None)
-    )
+    found = None
+    if not selector.wraps_model:
+        with interpreting(dataset.n_rows * dataset.n_features * max(dataset.n_features, 10) <= _TINY):
+            found = choose(selector, problem, count if recipe.follows_k or recipe.own_k else None)
     if found is None or found.scores is None:
         raise InputError(
             f'"{recipe.label}" picks a subset and gives no scores. '

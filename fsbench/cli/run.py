@@ -46,11 +46,13 @@ def command(
         if not (dry_run or scheduler):
             start_server_early()
 
-        from fsbench.report.folder import check_report_folder
-        from fsbench.study import runner
         from fsbench.study.config import load_config
 
         loaded = load_config(outline)
+
+        from fsbench.report.folder import check_report_folder
+        from fsbench.study import runner
+
         out = out or runner.default_folder(loaded, shard)
         check_report_folder(out, loaded.inputs)
         if dry_run:

@@ -8,6 +8,8 @@ from functools import cache
 from time import perf_counter
 from typing import Any, TypeVar
 
+from fsbench.kernels.compiler import is_interpreting
+
 T = TypeVar("T")
 _running: ContextVar[Stopwatch | None] = ContextVar("running_stopwatch", default=None)
 
@@ -16,7 +18,8 @@ class Stopwatch:
     """A context manager; read `seconds` after it."""
 
     def __enter__(self) -> Stopwatch:
-        _listen_to_the_compiler()
+        if not is_interpreting():
+            _listen_to_the_compiler()
         self.step_seconds: dict[object, float] = {}
         self._left_out = 0.0
         self._outer = _running.get()

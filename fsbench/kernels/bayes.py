@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 # Entries are multiples of this, so that sums are exact and a tie does not depend on their order.
 _GRAIN = 2.0**-36
@@ -12,7 +13,7 @@ _E1071_FLOOR = 0.001
 _UNDERFLOW = 38.568
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def likelihood_table(
     values: np.ndarray,
     means: np.ndarray,
@@ -52,14 +53,14 @@ def likelihood_table(
     return table
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _far_log_density(z: float, deviation: float) -> float:
     """e1071 forms the density first, and replaces one that underflows."""
     density = 0.0 if z > _UNDERFLOW else math.exp(-0.5 * z * z) * (1 / math.sqrt(2 * math.pi) / deviation)
     return math.log(density if density > 0 else _E1071_FLOOR)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sum_subsets(
     table: np.ndarray,
     start: np.ndarray,
@@ -112,7 +113,7 @@ def sum_subsets(
     return predicted, own
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _decay(gap: float) -> float:
     """exp(-gap) to 1e-10, in plain arithmetic, which vectorises where the library's exp does not."""
     x = (gap if gap < 40.0 else 40.0) * (-1 / 256)

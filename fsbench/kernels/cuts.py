@@ -5,14 +5,15 @@ entries, and lumps a feature's unlisted zeros into one heavy row per class.
 """
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 # Entropies are summed as integers, so that equal cuts tie exactly whatever was summed before them.
 _UNIT = 2.0**30
 _ROUNDING = 16
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def mdl_bins(
     columns: np.ndarray, orders: np.ndarray, y: np.ndarray, n_classes: int, count_rows: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +40,7 @@ def mdl_bins(
     return codes, n_bins
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def weighted_mdl_bins(
     starts: np.ndarray,
     rows: np.ndarray,
@@ -71,7 +72,7 @@ def weighted_mdl_bins(
     return codes, n_bins, unlisted
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _classes(y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.ndarray:
     """The number of rows in each class, above their weight."""
     found = np.zeros((2, n_classes))
@@ -81,7 +82,7 @@ def _classes(y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.ndarray:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _in_order(
     rows: np.ndarray, values: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -101,7 +102,7 @@ def _in_order(
     return items[order], labels[order], masses[order]
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _bin_edges(
     labels: np.ndarray,
     rises: np.ndarray,
@@ -122,7 +123,7 @@ def _bin_edges(
     return edges
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _accepted_cut(
     labels: np.ndarray,
     rises: np.ndarray,
@@ -166,14 +167,14 @@ def _accepted_cut(
 
 
 # numba compiles the test for None away, so that rows without weights are counted in integers.
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _mass(masses: np.ndarray | None, i: int) -> float:
     if masses is None:
         return 1
     return masses[i]
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _term(count: float, masses: np.ndarray | None, table: np.ndarray, unit: float) -> int:
     """count × log2(count), in units."""
     if masses is None:
@@ -181,7 +182,7 @@ def _term(count: float, masses: np.ndarray | None, table: np.ndarray, unit: floa
     return round(count * np.log2(count) * unit) if count > 0 else 0
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _tally(labels: np.ndarray, masses: np.ndarray | None, start: int, end: int, counts: np.ndarray) -> float:
     counts[:] = 0
     for i in range(start, end):
@@ -189,7 +190,7 @@ def _tally(labels: np.ndarray, masses: np.ndarray | None, start: int, end: int, 
     return counts.sum()
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _entropy(counts: np.ndarray, n: float) -> tuple[float, int]:
     """In bits, with the number of classes present."""
     entropy, present = 0.0, 0
@@ -200,7 +201,7 @@ def _entropy(counts: np.ndarray, n: float) -> tuple[float, int]:
     return entropy, present
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def one_rule_hits(
     columns: np.ndarray, orders: np.ndarray, y: np.ndarray, n_classes: int, least_bucket: int
 ) -> np.ndarray:
@@ -211,7 +212,7 @@ def one_rule_hits(
     return hits
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def weighted_one_rule_hits(
     starts: np.ndarray,
     rows: np.ndarray,
@@ -233,7 +234,7 @@ def weighted_one_rule_hits(
     return hits
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _one_rule(
     ordered: np.ndarray, labels: np.ndarray, masses: np.ndarray | None, tallies: np.ndarray, least_bucket: int
 ) -> float:
@@ -254,7 +255,7 @@ def _one_rule(
     return hits + bucket[leader]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(interpretable=True, inline="always")
 def _count(counts: np.ndarray, label: int, mass: float, leader: int) -> int:
     """Add a row, and return the majority class; the first class wins a tie."""
     counts[label] += mass

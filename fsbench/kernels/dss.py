@@ -1,10 +1,11 @@
 """The inner loops of the dependency-based search strategy."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def replace_once(
     children: np.ndarray,
     open_slots: np.ndarray,
@@ -48,7 +49,7 @@ def replace_once(
     return pairs
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def diverse_survivors(ranked: np.ndarray, explained: np.ndarray, least: float, count: int) -> np.ndarray:
     """Steps 4 and 5: positions of `count` subsets of `ranked`, the diverse ones first, then the best left.
 

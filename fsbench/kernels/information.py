@@ -4,10 +4,11 @@ The kernels with weights take the bins as entries; `unlisted` is the bin of each
 """
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _n_log_n(n: int) -> np.ndarray:
     table = np.zeros(n + 1)
     for count in range(2, n + 1):
@@ -15,7 +16,7 @@ def _n_log_n(n: int) -> np.ndarray:
     return table
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def entropies(codes: np.ndarray, n_bins: np.ndarray) -> np.ndarray:
     found, n = np.zeros(len(codes)), codes.shape[1]
     for j in range(len(codes)):
@@ -28,7 +29,7 @@ def entropies(codes: np.ndarray, n_bins: np.ndarray) -> np.ndarray:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def information_with(codes: np.ndarray, n_bins: np.ndarray, other: np.ndarray, n_other: int) -> np.ndarray:
     """I(feature; other) for every feature.
 
@@ -63,7 +64,7 @@ def information_with(codes: np.ndarray, n_bins: np.ndarray, other: np.ndarray, n
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def weighted_information_with(
     starts: np.ndarray,
     rows: np.ndarray,
@@ -118,12 +119,12 @@ def weighted_information_with(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _term(mass: float) -> float:
     return mass * np.log2(mass) if mass > 0 and mass != 1 else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def _move(counts: np.ndarray, totals: np.ndarray, code: int) -> float:
     """Empty a cell into its bin's total, and return its term."""
     count, counts[code] = counts[code], 0.0
@@ -131,7 +132,7 @@ def _move(counts: np.ndarray, totals: np.ndarray, code: int) -> float:
     return _term(count)
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def contingency(
     starts: np.ndarray,
     rows: np.ndarray,

@@ -10,7 +10,8 @@ WIDTH training rows, which the registers hold whole.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 # lanes.py 99973dfe
 from fsbench.kernels.lanes import (
@@ -41,7 +42,7 @@ _FEWEST_SIFTED = 8  # features; with fewer, rows often tie and are soon measured
 
 
 # For the loops over rows, which allocate nothing: counting references would cost a tenth of their time.
-_uncounted = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+_uncounted = kernel(_nrt=False)
 
 
 class _Side(NamedTuple):
@@ -71,7 +72,7 @@ class _Scratch(NamedTuple):
     nearest: np.ndarray
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def neighbour_votes(
     subsets: np.ndarray,
     train_arrays: tuple,
@@ -178,14 +179,14 @@ def _vote_rows(
                 own[row] = shares[row, test.y[row]]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _aligned(size: int) -> np.ndarray:
     room = np.empty(size + WIDTH, np.float32)
     skip = -(np.int64(room.ctypes.data) // 4) % WIDTH
     return room[skip : skip + size]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _common_features(subsets: np.ndarray, n_features: int) -> np.ndarray:
     """A mask of the features in every subset, as relatives have many; empty if they are too few to matter."""
     if len(subsets) > 1 and subsets.shape[1] >= _FEWEST_COMMON:
@@ -296,7 +297,7 @@ def _rough_distances(
         store_block(minima, 0, lesser_blocks(block, load_block(minima, 0)))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _bound(minima: np.ndarray, start: int, neighbors: int) -> float:
     """The least lane minimum that `neighbors` lanes reach: at least that many rows are so near."""
     lanes, bound = load(minima, start), np.float32(np.inf)
@@ -307,7 +308,7 @@ def _bound(minima: np.ndarray, start: int, neighbors: int) -> float:
     return np.float64(bound)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _margin(bound: float, length: float, depth: int) -> float:
     """Rough distances near `bound` that differ by more than this are in their true order.
 
@@ -319,7 +320,7 @@ def _margin(bound: float, length: float, depth: int) -> float:
     return 3 * rate * (5 * length + 4 * abs(bound + length)) + 1e-30
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _rows_within(scratch: _Scratch, q: int, limit: float, n: int) -> int:
     rough, masks, close = scratch.rough, scratch.masks, scratch.close
     # Two passes, since a branch per tile would be mispredicted at every hit.
@@ -339,13 +340,13 @@ def _rows_within(scratch: _Scratch, q: int, limit: float, n: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _rough_distance(rough: np.ndarray, q: int, other: int) -> float:
     lane = other % WIDTH
     return rough[(other - lane) * HEIGHT + q * WIDTH + lane]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _varied(scratch: _Scratch, q: int) -> bool:
     """Whether the first close rows differ. If not they are likely copies, which no precision tells apart."""
     first = _rough_distance(scratch.rough, q, scratch.close[0])
@@ -379,7 +380,7 @@ def _direct_distances(
     store(scratch.minima, q * WIDTH, least)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _direct_margin(bound: float, length: float, k: int) -> float:
     """Rounding the two rows moves a distance's root by less than `shift`, and the sum adds `rate` of it."""
     shift, rate = 3 * 2.0**-24 * np.sqrt(length), (k + 8) * 2.0**-24
@@ -388,7 +389,7 @@ def _direct_margin(bound: float, length: float, k: int) -> float:
     return 4 * shift * np.sqrt(bound) + 16 * shift**2 + 3 * rate * bound + 1e-30
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _sift(scratch: _Scratch, q: int, margin: float, count: int) -> tuple[int, int]:
     """Put the sure neighbours first in `close`, then the rows in doubt. Returns where each kind ends."""
     rough, lanes, close, spare = scratch.rough, scratch.lanes, scratch.close, scratch.nearest
@@ -413,7 +414,7 @@ def _sift(scratch: _Scratch, q: int, margin: float, count: int) -> tuple[int, in
     return sure, sure + doubtful
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _disagree(y: np.ndarray, close: np.ndarray, start: int, stop: int) -> bool:
     """Whether it matters which of these rows vote."""
     place = start + 1
@@ -422,7 +423,7 @@ def _disagree(y: np.ndarray, close: np.ndarray, start: int, stop: int) -> bool:
     return place < stop
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _keep_nearest(
     train: np.ndarray, test: np.ndarray, exact: tuple, row: int, scratch: _Scratch, sure: int, count: int
 ) -> None:
@@ -448,7 +449,7 @@ def _keep_nearest(
         close[sure + i] = nearest[i]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _vote(y: np.ndarray, close: np.ndarray, neighbors: int, shares: np.ndarray, row: int) -> int:
     for c in range(shares.shape[1]):
         shares[row, c] = 0.0
@@ -461,7 +462,7 @@ def _vote(y: np.ndarray, close: np.ndarray, neighbors: int, shares: np.ndarray, 
     return best
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _mean(y: np.ndarray, quantities: np.ndarray, close: np.ndarray, ordered: np.ndarray) -> float:
     """Summed in ascending order, so that the order in which the neighbours were found leaves no mark."""
     for i in range(len(ordered)):

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def discriminate(
     subsets: np.ndarray,
     starts: np.ndarray,
@@ -75,7 +76,7 @@ def discriminate(
     return predicted, own
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _factorise(lower: np.ndarray, k: int, height: int, ridge: float, inverse: np.ndarray) -> None:
     """Cholesky in place, a column at a time and four rows abreast."""
     for j in range(k):
@@ -103,7 +104,7 @@ def _factorise(lower: np.ndarray, k: int, height: int, ridge: float, inverse: np
             lower[np.uint64(i), j] = a * scale
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _project(
     test: np.ndarray, columns: np.ndarray, weights: np.ndarray, k: int, offset: float, scores: np.ndarray
 ) -> None:

@@ -1,12 +1,13 @@
 """Between the masks that searches propose and the lists of features that scorers take."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 _BLOCK = 128
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _count(mask: np.ndarray) -> int:
     count = np.int32(0)
     for j in range(len(mask)):
@@ -14,7 +15,7 @@ def _count(mask: np.ndarray) -> int:
     return int(count)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _list(mask: np.ndarray, found: np.ndarray) -> int:
     """Write the mask's features to `found`, which has a spare entry, and count them."""
     size = 0
@@ -27,7 +28,7 @@ def _list(mask: np.ndarray, found: np.ndarray) -> int:
     return size
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sizes_of(masks: np.ndarray) -> np.ndarray:
     sizes = np.empty(len(masks), np.int64)
     for i in range(len(masks)):
@@ -35,7 +36,7 @@ def sizes_of(masks: np.ndarray) -> np.ndarray:
     return sizes
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def listed(masks: np.ndarray) -> np.ndarray:
     """Each mask's features in ascending order, padded with -1 to the longest."""
     longest = 1
@@ -48,7 +49,7 @@ def listed(masks: np.ndarray) -> np.ndarray:
     return subsets
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sampled(masks: np.ndarray, counts: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Masks of `counts[i]` features from mask i, or all that it has. Each takes one uniform draw."""
     parts, found = np.zeros(masks.shape, np.bool_), np.empty(masks.shape[1] + 1, np.int32)
@@ -63,7 +64,7 @@ def sampled(masks: np.ndarray, counts: np.ndarray, draws: np.ndarray) -> np.ndar
     return parts
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def keys_and_sizes(subsets: np.ndarray, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per subset, the wrapping sum of its features' tags, and their number."""
     keys, sizes = np.zeros(len(subsets), np.uint64), np.zeros(len(subsets), np.int64)

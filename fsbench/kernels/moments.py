@@ -1,10 +1,11 @@
 """Per-class means and sums of squares."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def class_moments(columns: np.ndarray, y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Means and summed squared deviations, each (features, classes). Rows whose y is -1 are skipped.
 
@@ -29,7 +30,7 @@ def class_moments(columns: np.ndarray, y: np.ndarray, n_classes: int) -> tuple[n
     return means, squares
 
 
-@njit(cache=True, nogil=True)
+@kernel(interpretable=True)
 def weighted_class_moments(
     starts: np.ndarray,
     rows: np.ndarray,

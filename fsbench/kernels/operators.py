@@ -1,14 +1,15 @@
 """One generation of a search at a time. Each kernel draws from a seed that its caller gives it."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
 def kernel_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _uniform(state: np.ndarray) -> float:
     """SplitMix64, in (0, 1). Handing a NumPy generator to a kernel would cost more than a generation does."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -18,19 +19,19 @@ def _uniform(state: np.ndarray) -> float:
     return (np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _below(state: np.ndarray, bound: int) -> int:
     return int(_uniform(state) * bound)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _state(seed: int) -> np.ndarray:
     state = np.empty(1, np.uint64)
     state[0] = seed
     return state
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _pick(state: np.ndarray, mask: np.ndarray, value: bool) -> int:
     """A random position at which `mask` has `value`. There must be one."""
     while True:
@@ -39,7 +40,7 @@ def _pick(state: np.ndarray, mask: np.ndarray, value: bool) -> int:
             return position
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _same(a: np.ndarray, b: np.ndarray) -> bool:
     for j in range(len(a)):  # noqa: SIM110 (numba has no generator expressions)
         if a[j] != b[j]:
@@ -47,19 +48,19 @@ def _same(a: np.ndarray, b: np.ndarray) -> bool:
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _swap_one(state: np.ndarray, mask: np.ndarray) -> None:
     leaving, entering = _pick(state, mask, True), _pick(state, mask, False)
     mask[leaving], mask[entering] = False, True
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _tournament(state: np.ndarray, fitness: np.ndarray) -> int:
     a, b = _below(state, len(fitness)), _below(state, len(fitness))
     return a if fitness[a] >= fitness[b] else b
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def breed(
     parents: np.ndarray, fitness: np.ndarray, crossover: float, mutation: float, fixed: bool, seed: int
 ) -> np.ndarray:
@@ -98,7 +99,7 @@ def breed(
     return children
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _flip_one(state: np.ndarray, mask: np.ndarray) -> None:
     """Add or drop a feature, at even odds, unless that would leave none or there is none to add."""
     size = 0
@@ -108,7 +109,7 @@ def _flip_one(state: np.ndarray, mask: np.ndarray) -> None:
     mask[_pick(state, mask, not adding)] = adding
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def fly(
     position: np.ndarray,
     velocity: np.ndarray,
@@ -139,7 +140,7 @@ def fly(
     return odds
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _align(guide: np.ndarray, donor: np.ndarray, marks: np.ndarray, aligned: np.ndarray) -> None:
     """Order `donor` so that features it shares with `guide` sit in the same slots. `marks` stays clear."""
     for feature in donor:
@@ -156,7 +157,7 @@ def _align(guide: np.ndarray, donor: np.ndarray, marks: np.ndarray, aligned: np.
             aligned[slot] = feature
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def differential_trials(
     vectors: np.ndarray, donors: np.ndarray, width: int, weight: float, crossover: float, seed: int
 ) -> np.ndarray:
@@ -192,7 +193,7 @@ def differential_trials(
     return trials
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def hunt(wolves: np.ndarray, leaders: np.ndarray, a: float, seed: int) -> np.ndarray:
     """Per wolf and bit, the mean over the leaders of L - A |C L - own|, with A in ±a and C in [0, 2]."""
     state = _state(seed)

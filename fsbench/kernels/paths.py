@@ -1,10 +1,11 @@
 """What each feature adds to a tree's prediction, along a row's path (Saabas's attribution)."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def add_path_credit(
     children: np.ndarray,
     features: np.ndarray,

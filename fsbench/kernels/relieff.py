@@ -5,7 +5,8 @@ replayed in float64.
 """
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 # lanes.py 99973dfe
 from fsbench.kernels.lanes import (
@@ -26,7 +27,7 @@ _QUERIES = 4  # sampled rows per step
 _SHORTLIST = 64
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def relieff_weights(
     values: np.ndarray,
     n_numeric: int,
@@ -83,7 +84,7 @@ def relieff_weights(
     return weights / len(sampled)
 
 
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+@kernel(fastmath={"nnan", "nsz"})
 def _add_differences(values: np.ndarray, row: int, other: int, factor: float, weights: np.ndarray) -> None:
     first, second = np.uint64(row), np.uint64(other)
     for j in range(len(weights)):
@@ -91,14 +92,14 @@ def _add_differences(values: np.ndarray, row: int, other: int, factor: float, we
         weights[j] += factor * (gap if gap < 1.0 else 1.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _aligned(size: int) -> np.ndarray:
     room = np.zeros(size + WIDTH, np.float32)
     skip = -(np.int64(room.ctypes.data) // 4) % WIDTH
     return room[skip : skip + size]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _pack(
     values: np.ndarray, n_numeric: int, sizes: np.ndarray, places: np.ndarray, padded: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -115,7 +116,7 @@ def _pack(
     return tiles, sums
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _rough_distances(
     tiles: np.ndarray, sums: np.ndarray, queries: np.ndarray, n_numeric: int, width: int, rough: np.ndarray
 ) -> None:
@@ -145,7 +146,7 @@ def _rough_distances(
         store(rough, 3 * padded + start, d)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _plainly_nearest(
     rough: np.ndarray,
     start: int,
@@ -188,7 +189,7 @@ def _plainly_nearest(
     return kept == count
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _least_reached(values: np.ndarray, n_vectors: int, count: int) -> float:
     """The count-th least of some whole vectors of values; infinite if they are too few."""
     bound = np.float32(np.inf)
@@ -200,7 +201,7 @@ def _least_reached(values: np.ndarray, n_vectors: int, count: int) -> float:
     return np.float64(bound)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_slots(
     values: np.ndarray,
     row: int,

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def ridge_predictions(
     subsets: np.ndarray,
     starts: np.ndarray,

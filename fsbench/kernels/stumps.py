@@ -1,7 +1,8 @@
 """Least-squares boosting on binned columns, one column per round, for the gain that each column brings."""
 
 import numpy as np
-from numba import njit
+
+from fsbench.kernels.compiler import kernel
 
 BINS = 32
 FEWEST_ROWS = 3  # on either side of a split
@@ -9,7 +10,7 @@ FEWEST_ROWS = 3  # on either side of a split
 STUMP_DISCOUNT = 0.6
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def stump_gains(
     bins: np.ndarray,
     nominal: np.ndarray,
@@ -60,7 +61,7 @@ def stump_gains(
     return gains
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _term_moments(
     bins: np.ndarray, nominal: np.ndarray, curves: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +84,7 @@ def _term_moments(
     return means, precisions
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _term_sums(
     column: np.ndarray, nominal: bool, curves: np.ndarray, values: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -101,7 +102,7 @@ def _term_sums(
             sums[b] += sums[b - 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _term_values(nominal: bool, curves: np.ndarray, term: int) -> np.ndarray:
     """The term's value in each bin."""
     values = np.zeros(BINS)

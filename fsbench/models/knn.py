@@ -9,8 +9,6 @@ from pydantic import Field
 from fsbench.core.abilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import centre_and_spread
-from fsbench.kernels.knn import neighbour_votes
-from fsbench.kernels.lanes import WIDEST
 from fsbench.models.base import Model, SplitScorer
 
 
@@ -35,7 +33,10 @@ class NearestNeighbours(Model):
 
 class _NeighbourScorer(SplitScorer):
     def __init__(self, train: Dataset, test: Dataset, neighbors: int, scale: bool) -> None:
+        from fsbench.kernels.knn import neighbour_votes  # loads numba
+
         super().__init__(test)
+        self._votes = neighbour_votes
         centre, spread = centre_and_spread(train)
         weights = 1 / spread if scale else np.ones(train.n_features)
         quantities, codes, truth = np.empty(0), train.y, test.y
@@ -55,18 +56,20 @@ class _NeighbourScorer(SplitScorer):
         )
 
     def fit_predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        winners, means, shares = neighbour_votes(features.astype(np.int32).reshape(1, -1), *self._split)
+        winners, means, shares = self._votes(features.astype(np.int32).reshape(1, -1), *self._split)
         return winners[0] if self.test.classes else means[0], shares
 
     def predict(self, subsets: np.ndarray) -> np.ndarray:
-        winners, means, _ = neighbour_votes(subsets, *self._split)
+        winners, means, _ = self._votes(subsets, *self._split)
         return winners if self.test.classes else means
 
     def true_class_probability(self, subsets: np.ndarray) -> np.ndarray:
-        return neighbour_votes(subsets, *self._split)[1]
+        return self._votes(subsets, *self._split)[1]
 
 
 def _rough_copy(rows: Dataset, centre: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    from fsbench.kernels.lanes import WIDEST
+
     rough = np.zeros((rows.n_features, -(-rows.n_rows // WIDEST) * WIDEST), np.float32)
     with np.errstate(over="ignore"):  # the kernel measures such rows exactly
         rough[:, : rows.n_rows] = (rows.columns - centre[:, None]) * weights[:, None]

@@ -13,16 +13,29 @@ from sklearn.feature_selection import f_classif
 
 import fsbench
 from fsbench.cli import VERBS, main
-from tests.studies import NAMES, planted, saved
+from tests.studies import NAMES, planted, saved, written
+
+
+def imported_by(*words):
+    """The modules that a command loads, and how it ended."""
+    command = [sys.executable, "-X", "importtime", "-m", "fsbench", *words]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return set(done.stderr.split()), done
 
 
 def test_help_and_version_import_nothing_heavy():
     for flag in ("--help", "--version"):
-        done = subprocess.run(
-            [sys.executable, "-X", "importtime", "-m", "fsbench", flag], capture_output=True, text=True
-        )
+        modules, done = imported_by(flag)
         assert "fsbench" in done.stdout
-        assert not {"numpy", "pandas", "numba", "sklearn", "yaml"} & set(done.stderr.split())
+        assert not {"numpy", "pandas", "numba", "sklearn", "yaml"} & modules
+
+
+def test_a_small_ranking_and_a_misspelt_selector_need_no_compiler(tmp_path):
+    ranking = imported_by("rank", saved(planted(), tmp_path / "t.csv"), "--method", "ig")
+    refusal = imported_by("run", written({"datasets": "iris", "selectors": "releif"}, tmp_path / "c.yaml"))
+    assert ranking[1].stdout.startswith("feature,score") and '"relieff"' in refusal[1].stderr
+    for modules, _ in (ranking, refusal):
+        assert not {"numba", "scipy.special", "sklearn", "lightgbm", "matplotlib"} & modules
 
 
 @pytest.mark.parametrize("verb", VERBS)
@@ -71,12 +84,12 @@ def test_an_install_that_cannot_be_written_to_compiles_once(tmp_path):
     (package / "kernels/__pycache__").touch()  # unlike permissions, a file in the way stops root too
     settings = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
     settings |= {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
-    command = [sys.executable, "-m", "fsbench", "rank", "sklearn:iris", "--method", "anova"]
+    command = [sys.executable, "-m", "fsbench", "rank", "synthetic:noise?rows=5000", "--method", "anova"]
     first, second = (subprocess.check_output(command, cwd=tmp_path, env=settings, text=True) for _ in "12")
     assert "data saved" in first and "data saved" not in second and "data loaded" in second
 
-    # With no home folder either, kernels are still defined.
+    # With no home folder either, it compiles each time.
     settings["XDG_CACHE_HOME"] = str(package / "__init__.py")
-    command = [sys.executable, "-c", "import fsbench.kernels.moments"]
     done = subprocess.run(command, cwd=tmp_path, env=settings, text=True, capture_output=True)
-    assert done.returncode == 0 and "Set NUMBA_CACHE_DIR" in done.stderr
+    assert done.returncode == 0 and done.stderr.count("Set NUMBA_CACHE_DIR") == 1
+    assert done.stdout.startswith("feature,score") and second.endswith(done.stdout)

@@ -13,6 +13,7 @@ from sklearn.preprocessing import scale
 
 from fsbench.core import entries
 from fsbench.core.dataset import REGRESSION, Dataset
+from fsbench.kernels.compiler import interpreting
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
 from fsbench.selectors.choose import choose
@@ -207,3 +208,17 @@ def test_a_small_sparse_table_gives_the_dense_digits():
     for name in "anova", "jm_ave", "l1":
         sparse = chosen(name, replace(rows, columns=csr_array(rows.columns)))
         assert sparse.scores.tolist() == chosen(name, rows).scores.tolist()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(("name", "parameters"), able("takes_weights"))
+def test_interpreted_kernels_score_as_the_compiled_ones(name, parameters):
+    plain = awkward_split(1)[0]
+    weighted = replace(plain, weights=np.random.default_rng(0).uniform(0.1, 3, plain.n_rows))
+    for rows in (plain, weighted, mostly_zeros(0), priced()):
+        if rows.task in make_selector(name).serves:
+            compiled = chosen(name, replace(rows), **parameters)
+            with interpreting():
+                interpreted = chosen(name, replace(rows), **parameters)
+            assert interpreted.features.tolist() == compiled.features.tolist()
+            np.testing.assert_allclose(interpreted.scores, compiled.scores, rtol=1e-12, atol=1e-14)

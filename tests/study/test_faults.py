@@ -141,6 +141,8 @@ def test_dask_with_a_worker_killed_mid_run(config, unbroken, tmp_path):
         return subprocess.Popen(
             [Path(sys.executable).with_name("dask"), *words, *common],
             cwd=elsewhere,
+            env=os.environ
+            | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"},  # so Dask gives up at once
             stderr=subprocess.DEVNULL,
         )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
+import scipy  # loads scipy.special on first use
 
 from fsbench.core.dataset import Dataset
 from fsbench.kernels.stumps import BINS, stump_gains
@@ -31,7 +31,9 @@ class Terms:
             elif known.any():
                 bins[j, known] = 1 + (_quantiles(column[known]) * (BINS - 1)).astype(np.uint8)
                 counts = np.bincount(bins[j, known], minlength=BINS)
-                lines[j] = ndtri(np.where(counts > 0, (counts.cumsum() - counts / 2) / counts.sum(), 0.5))
+                lines[j] = scipy.special.ndtri(
+                    np.where(counts > 0, (counts.cumsum() - counts / 2) / counts.sum(), 0.5)
+                )
         curves = np.stack([lines, abs(lines)], axis=1)
         curves[nominal] = np.eye(BINS)[1:3]
         return cls(bins, nominal, curves, _targets(rows), rows.row_weights)
@@ -72,6 +74,6 @@ def _level_bins(codes: np.ndarray) -> np.ndarray:
 def _targets(rows: Dataset) -> np.ndarray:
     """Normal scores, so that no outlier rules; or an indicator per class, of which two need but one."""
     if not rows.classes:
-        return ndtri(_quantiles(rows.y))[None]
+        return scipy.special.ndtri(_quantiles(rows.y))[None]
     present = np.unique(rows.y)
     return (rows.y == present[-1 if len(present) == 2 else 0 :, None]).astype(float)

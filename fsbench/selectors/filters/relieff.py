@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.core.abilities import ANY_TARGET
-from fsbench.kernels.relieff import relieff_weights
 from fsbench.selectors.base import parameters
 from fsbench.selectors.filters.binning import numeric_blocks, unit_range
 from fsbench.selectors.problem import Problem
@@ -30,6 +29,8 @@ class ReliefF(Ranker):
     )
 
     def _score(self, problem: Problem) -> np.ndarray:
+        from fsbench.kernels.relieff import relieff_weights  # loads numba
+
         rows = problem.rows
         by_class, nominal = np.argsort(rows.strata, kind="stable"), rows.n_levels > 0
         values, n_numeric = np.empty((rows.n_rows, rows.n_features)), 0
