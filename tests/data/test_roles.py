@@ -172,7 +172,8 @@ def test_a_frame_is_read_as_its_file_is(load):
     frame["site"] = ["u", "v", None, "?"] * 10
     keys = {"time": "day", "weight": "w"}
     expected = load(frame.to_csv(index=False), target="label", **keys)
-    for form in (frame, frame.astype(str), frame.set_index("day"), pl.from_pandas(frame)):
+    as_text = frame.astype(str).where(frame.notna())  # pandas 2 would spell a gap "None"
+    for form in (frame, as_text, frame.set_index("day"), pl.from_pandas(frame)):
         assert (
             read_in_memory(form, DataSpec("t", target="label", **keys)).dataset.checksum == expected.checksum
         )
