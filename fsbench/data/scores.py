@@ -1,5 +1,6 @@
 """A table of anyone's results: a row per dataset and method, a column per metric."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,11 @@ import numpy as np
 
 from fsbench.data.files import read_file
 from fsbench.data.spec import ReadOptions
+from fsbench.data.suspicions import lookalikes
 from fsbench.errors import InputError
 from fsbench.names import fold_name
+
+logger = logging.getLogger(__name__)
 
 _KEYS = ("dataset", "method", "classifier", "k")
 
@@ -23,6 +27,9 @@ def read_scores(path: Path) -> list[dict[str, Any]]:
             f"{path} needs the columns `dataset` and `method`, but has: {', '.join(table.names)}."
         )
     columns: dict[str, list[Any]] = {key: table.text(j) for key, j in keys.items()}
+    spelt_alike = [text for j in keys.values() for text in lookalikes(table.names[j], table.levels[j])]
+    for warning in table.warnings + spelt_alike:
+        logger.warning("%s: %s", path, warning)
     for j, name in enumerate(table.names):
         if j in table.problems and j not in keys.values():
             raise InputError(

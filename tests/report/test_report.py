@@ -87,6 +87,12 @@ def test_the_printed_tables_give_the_printed_t_values(cli):
         assert tests["t"][metric][RIVALS].tolist() == pytest.approx(printed, abs=1e-4)
 
 
+def test_scores_under_names_that_differ_only_by_case_are_warned_of(cli):
+    rows = [("a", "Mine", 0.9), ("b", "mine", 0.8), ("a", "rival", 0.7), ("b", "rival", 0.6)]
+    path = saved(pd.DataFrame(rows, columns=["dataset", "method", "accuracy"]), "s.csv")
+    assert '"Mine" and "mine" in "method" differ only by case' in cli("report", "--scores", path).stderr
+
+
 def test_with_time_as_the_metric_lower_is_better_and_gaps_are_shown(cli):
     rows = [(f"d{i}", name, cost * (i + 1)) for i in range(9) for name, cost in (("slow", 9), ("quick", 1))]
     outcome = cli(
