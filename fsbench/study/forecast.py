@@ -26,11 +26,12 @@ def forecast(plan: Plan, left: Sequence[Batch], datasets: Mapping[str, Dataset])
                 count := getattr(task.selector.build(), "_planned_proposals", None)
             ):
                 evaluations += count(width, task.size.count(width) if task.size else None)
-    return (
+    tasks = (
         f"{len(set(plan.keys.values())):,} tasks on {len(datasets)} dataset(s); "
-        f"{sum(len(batch.tasks) for batch in left):,} to run.\n"
-        f"Their searches make up to about {evaluations:,} subset evaluations."
+        f"{sum(len(batch.tasks) for batch in left):,} to run."
     )
+    searches = f"\nTheir searches make up to about {evaluations:,} subset evaluations."
+    return tasks + searches if evaluations else tasks
 
 
 def budget_warnings(config: Config) -> Iterator[str]:

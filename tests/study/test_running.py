@@ -153,7 +153,7 @@ def test_a_dry_run_forecasts_auto_and_words_outsize_configs_briefly(cli):
     def dry(**changes):
         return cli("run", written(SMALL | changes, "c.yaml"), "--dry-run")
 
-    assert "about 0 subset" not in dry(selectors="auto").stdout
+    assert "evaluations" in dry(selectors="auto").stdout and "evaluations" not in dry(selectors="ig").stdout
     capped = dry(selectors="ig", k=list(range(1, 2001))).stderr
     assert "1,993 more values is capped" in capped and len(capped) < 500
     endless = dry(search={"iterations": 10**12})
