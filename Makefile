@@ -58,7 +58,7 @@ leaderboard: install
 	done
 
 leaderboard-deployed: install
-	for study in deployed decoys; do \
+	for study in deployed decoys unseen; do \
 	  $(RUN) configs/leaderboard/$$study.yaml --out results/leaderboard/$$study $(MAY_MISS) || exit; \
 	done
 

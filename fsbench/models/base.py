@@ -1,7 +1,7 @@
 """What a model offers: prepare a split once, then score many subsets of its features."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Model(Abilities, ABC):
         """The form of the rows that `prepare` takes."""
         return fold.imputed
 
-    def for_search(self, n_rows: int) -> Self:
+    def for_search(self, n_rows: int) -> "Model":
         """This model as `auto` fits it, many times over, on so many rows."""
         return self
 

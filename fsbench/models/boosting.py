@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Self
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -44,6 +44,7 @@ class LightGBM(Model):
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
     additive = True
     reach = (1000, 50_000)
+    largest_step: ClassVar[float] = 0  # no limit
 
     trees: BoostedTrees = 100
     learning_rate: Annotated[float, Field(gt=0, le=1, description="the share of each tree that counts")] = 0.1
@@ -60,10 +61,9 @@ class LightGBM(Model):
     def prepare(self, train: Dataset, test: Dataset, seed: int) -> "BoostingScorer":
         return BoostingScorer(self, train, test, seed)
 
-    def for_search(self, n_rows: int) -> Self:
+    def for_search(self, n_rows: int) -> "LightGBM":
         """Fewer and smaller trees on coarser bins: several times as quick, and less taken in by noise."""
-        return replace(
-            self,
+        return _Searching(
             trees=max(self.trees // 2, 1),
             learning_rate=min(1.5 * self.learning_rate, 1),
             leaves=min(self.leaves, max(n_rows // 150, 6)),
@@ -71,6 +71,11 @@ class LightGBM(Model):
             category_rows=min(self.category_rows, max(n_rows // 10, 2)),
             bins=min(self.bins, 63),
         )
+
+
+class _Searching(LightGBM):
+    # Of a leaf, in log-odds. Without it a rare class makes boosting diverge at this learning rate.
+    largest_step = 10
 
 
 class BoostingScorer(AdditiveScorer):
@@ -85,6 +90,7 @@ class BoostingScorer(AdditiveScorer):
             "min_data_in_leaf": model.leaf_rows,
             "min_data_per_group": model.category_rows,
             "max_bin": model.bins,
+            "max_delta_step": model.largest_step if train.classes else 0,
             "seed": seed,
             # One thread and one fixed way to build histograms give the same trees in any process.
             "num_threads": 1,

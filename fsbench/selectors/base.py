@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, da
 from pydantic import Field
 
 from fsbench.core.abilities import Abilities
+from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
+from fsbench.models.base import Model
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.sizes import Size
 
@@ -54,6 +56,10 @@ class Selector(Abilities):
     def _select(self, problem: Problem, k: int | None) -> Selection:
         """Choose k features, or with None as many as are best."""
         raise NotImplementedError
+
+    def _revision_with(self, model: Model, data: Dataset) -> int:
+        """As `revision`, for results that change with some models or targets only."""
+        return 1
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

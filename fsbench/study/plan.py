@@ -124,11 +124,14 @@ def _lines(config: Config, entry: DatasetConfig, data: Dataset) -> Iterator[_Lin
         parts = [shared, selector.identity(), classifier.identity(), *sized]
         selection = [selector.identity(), source.selection if source else sized]
         if selector.consults_model(size):
-            judge = (selector.judge or classifier).identity()
+            judging = selector.judge or classifier
+            judge = judging.identity()
             parts += [metric, settings.inner_folds if settings.selection_sees == "train" else None]
             selection.append(judge)
             if judge != classifier.identity():
                 parts.append(judge)
+            if (revision := selector.build()._revision_with(judging.build(), data)) > 1:
+                parts.append(revision)
         runs = config.runs(selector, size)
         return _Line(selector, classifier, size, _digest(parts), _digest(selection), runs, source)
 

@@ -10,11 +10,19 @@ from scipy.sparse import csr_array
 
 from fsbench import make_selector
 from fsbench.core.fold import Fold
+from fsbench.core.splits import Splitter
+from fsbench.data.load import load_dataset
+from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
+from fsbench.selectors.auto import Auto
 from fsbench.selectors.auto.elimination import Path, Step
+from fsbench.selectors.auto.held_out import HeldOut
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.relevance import discoveries, independence_p_values
+from fsbench.study.config import load_config
+from fsbench.study.gather import gather
+from fsbench.study.plan import make_plan
 from tests.studies import run_folds, saved
 from tests.tables import as_dataset
 
@@ -138,3 +146,37 @@ def test_a_weak_table_spares_a_few_unsupported_columns_but_not_many(whole, expec
     losses = np.full(10, 0.09)
     steps = [Step(whole, losses, False), Step(whole // 2, losses, True), Step(1, losses, True)]
     assert Path(np.arange(whole), steps, luck=0.1).size(0.002) == expected
+
+
+def test_a_long_table_spares_no_unsupported_column_however_weak():
+    losses = np.full(3000, 0.0003)
+    steps = [Step(20, losses, False), Step(10, losses, True), Step(1, losses, True)]
+    assert Path(np.arange(20), steps, luck=0.1).size(0.002) == 10
+
+
+@pytest.mark.parametrize(("role", "size"), [(None, 3), ("time", 4), ("groups", 4)])
+def test_a_reserve_of_related_columns_is_kept_for_new_groups_and_periods(role, size):
+    X, y = table(1500, 10)
+    X[:, 3:6] += X[:, :3]
+    data = as_dataset(X, y, quantity=True, **({role: np.arange(1500) // 10} if role else {}))
+    found = choose(make_selector("auto"), Problem(Fold.untested(data), model=make_model("linear")), None)
+    assert len(found.features) == size and {0, 1, 2} <= set(found.features) <= set(range(6))
+
+
+def test_rare_classes_do_not_make_the_search_diverge(real_data):
+    data = load_dataset(DataSpec("wine-quality"))
+    fold = Fold.cut(data, Splitter(folds=5).splits(data, 0, 0)[0])
+    problem = Problem(Fold.untested(fold.train), (0, 0, 0), make_model("lightgbm"))
+    held_out = HeldOut(problem.validation, np.arange(data.n_features))
+    assert held_out.measure(np.arange(data.n_features)).losses.sum() < 0.8  # guessing loses 1
+
+
+def test_the_revision_for_boosting_leaves_the_other_classifiers_keys_alone(monkeypatch):
+    def keys():
+        config = load_config({"datasets": "sklearn:iris", "selectors": "auto", "models": ["nb", "lightgbm"]})
+        plan = make_plan(config, gather(config, offline=True)[1])
+        return {cell.classifier: key for cell, key in plan.keys.items()}
+
+    revised = keys()
+    monkeypatch.delattr(Auto, "_revision_with")
+    assert [name for name, key in keys().items() if key != revised[name]] == ["lightgbm"]

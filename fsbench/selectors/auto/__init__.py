@@ -6,6 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.dataset import Dataset
+from fsbench.models.base import Model
 from fsbench.selectors.auto import elimination, stepwise
 from fsbench.selectors.base import SizedSelector, parameters
 from fsbench.selectors.problem import Problem, Selection
@@ -31,6 +33,9 @@ class Auto(SizedSelector):
 
     def _planned_proposals(self, n_features: int, k: int | None) -> int:
         return min(n_features, 300) * (k or min(n_features, 60))
+
+    def _revision_with(self, model: Model, data: Dataset) -> int:
+        return 2 if model.additive or not data.classes else 1
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
         assert problem.model is not None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # loads scipy.special on first use
 
+from fsbench.core.dataset import Dataset
 from fsbench.models.base import Model
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
@@ -22,9 +23,10 @@ _FEW_ROWS = 500
 # The rows that rank the columns also judge the subsets, so each cut flatters itself: by about
 # _LUCK × loss / rows for a cut to 1/e of the size.
 _LUCK = 20
-# A table is weak where that passes this. There, if so many of its columns are supported, the rest may be too.
-_WEAK_LUCK, _SUPPORTED_SHARE = 0.025, 0.4
+# A short table is weak where that passes this. If so many of its columns are supported, the rest may be too.
+_SHORT_UNITS, _WEAK_LUCK, _SUPPORTED_SHARE = 2000, 0.025, 0.4
 _MOST_SPARED = 60  # more unsupported columns than this are taken for junk all the same
+_RESERVE, _ROWS_PER_GROUP = 1 / 3, 3
 
 
 class Step(NamedTuple):
@@ -42,6 +44,7 @@ class Path:
     order: np.ndarray  # best first: each step's subset is a prefix
     steps: list[Step]  # from large to small
     luck: float
+    reserve: float = 0
 
     def size(self, tolerance: float) -> int:
         """The smallest that the evidence supports and that loses at most `tolerance`, net of luck."""
@@ -51,7 +54,7 @@ class Path:
         if lowest.loss > whole.loss + tolerance + error_of_sum(lowest.losses - whole.losses):
             # Columns that are each too faint to show matter together.
             return min(step.size for step in self.steps if step.loss <= whole.loss + tolerance)
-        is_weak = whole.loss < 1 and self.luck * whole.loss > _WEAK_LUCK
+        is_weak = len(whole.losses) < _SHORT_UNITS and whole.loss < 1 and self.luck * whole.loss > _WEAK_LUCK
         if is_weak and start.size >= max(_SUPPORTED_SHARE * whole.size, whole.size - _MOST_SPARED):
             start = whole
         # A start that does worse than no column at all has nothing to lose.
@@ -63,7 +66,8 @@ class Path:
 
         safe = [step for step in self.steps if is_as_good(step, start)]
         best = min(safe, key=lambda step: step.loss)
-        return min(step.size for step in safe if is_as_good(step, best))
+        needed = min(step.size for step in safe if is_as_good(step, best))
+        return min(round(needed * (1 + self.reserve)), start.size)
 
 
 def eliminate(problem: Problem, model: Model) -> Path:
@@ -90,7 +94,7 @@ def _eliminate(problem: Problem, model: Model) -> Path:
         supported = related[pool[left]] | (chances < _FALSE_DISCOVERIES / rows.n_features)
         steps.append(Step(len(left), losses, bool(supported.all())))
         if len(left) == 1:
-            return Path(order, steps, _LUCK / held_out.telling_rows)
+            return Path(order, steps, _LUCK / held_out.telling_rows, _reserve(rows))
         ranked = left[np.lexsort((-merits[left], ~supported, problem.rows.constant[pool[left]]))]
         count = _cut(len(left), int((~supported).sum()))
         measured = held_out.measure(np.sort(ranked[:-count]))
@@ -110,6 +114,12 @@ def _second_thoughts(
         if (trial := held_out.measure(np.sort(others))).losses.sum() < measured.losses.sum():
             ranked, measured = np.r_[others, column], trial
     return ranked, measured
+
+
+def _reserve(rows: Dataset) -> float:
+    """The share of further columns to keep: new groups or periods may need what the known ones can spare."""
+    few_groups = rows.groups is not None and len(np.unique(rows.groups)) * _ROWS_PER_GROUP <= rows.n_rows
+    return _RESERVE if few_groups or rows.time is not None else 0
 
 
 def _cut(size: int, doubtful: int) -> int:
