@@ -46,12 +46,24 @@ def read_workbook(raw: bytes, options: ReadOptions) -> RawTable:
     table.choices.insert(0, f"sheet: {sheet.name}")
     if len(visible) > 1 and options.sheet is None:
         table.warnings.append(f'Read sheet "{sheet.name}" of {", ".join(visible)}. `sheet` picks another.')
-    if errors := Counter(
-        kind.decode(errors="replace") for kind in _ERROR.findall(parts.get(sheet.name, b""))
-    ):
+    if errors := _errors_in_xml(parts.get(sheet.name, b"")) if parts else _errors_in_xls(raw, sheet.name):
         kinds = ", ".join(f"{count:,} × {kind}" for kind, count in errors.items())
         table.warnings.append(f"{errors.total():,} cell(s) hold an error ({kinds}), and are read as missing.")
     return table
+
+
+def _errors_in_xml(xml: bytes) -> Counter[str]:
+    return Counter(kind.decode(errors="replace") for kind in _ERROR.findall(xml))
+
+
+def _errors_in_xls(raw: bytes, name: str) -> Counter[str]:
+    import xlrd
+
+    if xlrd.inspect_format(content=raw) != "xls":
+        return Counter()
+    with xlrd.open_workbook(file_contents=raw, on_demand=True, logfile=io.StringIO()) as book:
+        cells = (cell for row in book.sheet_by_name(name).get_rows() for cell in row)
+        return Counter(xlrd.error_text_from_code[c.value] for c in cells if c.ctype == xlrd.XL_CELL_ERROR)
 
 
 def _named(typed: str, names: list[str]) -> str:
@@ -67,7 +79,7 @@ def _typed(cell: object) -> str:
 
 def _sheet_parts(raw: bytes) -> dict[str, bytes]:
     """Each sheet's XML, in an .xlsx or .ods file. It shows what the reader does not: errors, and size."""
-    if not zipfile.is_zipfile(io.BytesIO(raw)):
+    if not raw.startswith(b"PK"):  # is_zipfile would also find the archive that an .xls file embeds
         return {}
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
+import xlwt
 
 from fsbench.errors import InputError
 
@@ -286,6 +287,23 @@ def test_error_cells_are_counted(load):
     data = load(edited(spoil, data=frame(), other=frame()), "t.xlsx", {"sheet": "data"})
     assert np.flatnonzero(np.isnan(data.columns[1])).tolist() == [1, 2]
     assert "2 cell(s) hold an error (1 × #DIV/0!, 1 × #REF!)" in data.warnings[0]
+
+
+def test_an_old_xls_file_hides_sheets_and_counts_errors_too(load):
+    book = xlwt.Workbook()
+    hidden, sheet = book.add_sheet("old"), book.add_sheet("data")
+    hidden.visibility = 1
+    for i, row in enumerate([("a", "y"), (1, "p"), (None, "q"), (2, "q")]):
+        for j, cell in enumerate(row):
+            hidden.write(i, j, "stale")
+            sheet.write(i, j, cell)
+    sheet.write(0, 2, "ratio")
+    for i in (1, 2, 3):
+        sheet.row(i).set_cell_error(2, "#DIV/0!")
+    book.save(buffer := io.BytesIO())
+    data = load(buffer.getvalue(), "t.xls", target="y")
+    np.testing.assert_array_equal(data.columns[0], [1, np.nan, 2])
+    assert "3 × #DIV/0!" in data.warnings[0]
 
 
 def test_a_formatted_empty_cell_far_away_is_no_data(load):
