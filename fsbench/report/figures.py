@@ -23,7 +23,7 @@ _PER_BLOCK = (
     (
         "scores",
         "Mean scores",
-        "Best at the top. A dashed line marks all features.",
+        "Best at the top. Any dashed line marks all features.",
         score_figures.mean_scores,
     ),
     (

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from fsbench.report.figures import Drawn
 
 _LIVE = {
-    "scores": ("Mean scores", "Best at the top. A dashed line marks all features; a bar is a 95% interval."),
+    "scores": (
+        "Mean scores",
+        "Best at the top. Any dashed line marks all features, and any bar a 95% interval.",
+    ),
     "heat_map": ("Scores per dataset", "Darker is farther from the dataset's best."),
     "size": ("Score against size", "Left keeps fewer features."),
     "time": ("Score against time", "Left is quicker."),

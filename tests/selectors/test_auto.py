@@ -15,8 +15,8 @@ from fsbench.data.load import load_dataset
 from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
 from fsbench.selectors.auto import Auto
-from fsbench.selectors.auto.elimination import Path, Step
-from fsbench.selectors.auto.held_out import HeldOut
+from fsbench.selectors.auto.elimination import Path, Step, eliminate
+from fsbench.selectors.auto.held_out import HeldOut, _f_ratio
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.relevance import discoveries, independence_p_values
@@ -148,19 +148,28 @@ def test_a_weak_table_spares_a_few_unsupported_columns_but_not_many(whole, expec
     assert Path(np.arange(whole), steps, luck=0.1).size(0.002) == expected
 
 
+def test_unevenness_is_the_f_statistic():
+    values, blocks = np.random.default_rng(0).exponential(size=90), np.arange(90) ** 2 // 2000
+    expected = stats.f_oneway(*(values[blocks == block] for block in range(4))).statistic
+    assert _f_ratio(values, blocks) == pytest.approx(expected)
+
+
 def test_a_long_table_spares_no_unsupported_column_however_weak():
     losses = np.full(3000, 0.0003)
     steps = [Step(20, losses, False), Step(10, losses, True), Step(1, losses, True)]
     assert Path(np.arange(20), steps, luck=0.1).size(0.002) == 10
 
 
-@pytest.mark.parametrize(("role", "size"), [(None, 3), ("time", 4), ("groups", 4)])
-def test_a_reserve_of_related_columns_is_kept_for_new_groups_and_periods(role, size):
+@pytest.mark.parametrize("role", ["time", "groups"])
+@pytest.mark.parametrize(("drift", "reserve"), [(0, 0), (0.5, 1)])
+def test_a_reserve_of_related_columns_is_kept_where_groups_or_periods_differ(role, drift, reserve):
     X, y = table(1500, 10)
     X[:, 3:6] += X[:, :3]
-    data = as_dataset(X, y, quantity=True, **({role: np.arange(1500) // 10} if role else {}))
-    found = choose(make_selector("auto"), Problem(Fold.untested(data), model=make_model("linear")), None)
-    assert len(found.features) == size and {0, 1, 2} <= set(found.features) <= set(range(6))
+    y += drift * np.random.default_rng(1).normal(size=30).repeat(50)
+    data = as_dataset(X, y, quantity=True, **{role: np.arange(1500) // 10})
+    path = eliminate(Problem(Fold.untested(data), model=make_model("linear")), make_model("linear"))
+    assert path.size(0.002) == replace(path, reserve=0).size(0.002) + reserve
+    assert {0, 1, 2} <= set(path.order[: path.size(0.002)]) <= set(range(6))
 
 
 def test_rare_classes_do_not_make_the_search_diverge(real_data):

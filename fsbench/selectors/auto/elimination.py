@@ -26,7 +26,7 @@ _LUCK = 20
 # A short table is weak where that passes this. If so many of its columns are supported, the rest may be too.
 _SHORT_UNITS, _WEAK_LUCK, _SUPPORTED_SHARE = 2000, 0.025, 0.4
 _MOST_SPARED = 60  # more unsupported columns than this are taken for junk all the same
-_RESERVE, _ROWS_PER_GROUP = 1 / 3, 3
+_RESERVE, _ROWS_PER_GROUP, _UNEVEN = 1 / 3, 3, 2
 
 
 class Step(NamedTuple):
@@ -86,15 +86,16 @@ def _eliminate(problem: Problem, model: Model) -> Path:
     held_out = HeldOut(affordable(problem, model), pool)
     left, merits, steps = np.arange(len(pool)), np.zeros(len(pool)), []
     measured = held_out.measure(left)
+    reserve = _reserve(rows, measured)
     while True:
-        losses, rises, errors = measured
+        losses, rises, errors, _ = measured
         # A column gets the benefit of the doubt, so one that the held-out rows cannot judge stays longer.
         merits[left] = (merits[left] + 2 * (rises + errors)) / 3
         chances = scipy.special.ndtr(-np.divide(rises, errors, out=np.zeros(len(left)), where=errors > 0))
         supported = related[pool[left]] | (chances < _FALSE_DISCOVERIES / rows.n_features)
         steps.append(Step(len(left), losses, bool(supported.all())))
         if len(left) == 1:
-            return Path(order, steps, _LUCK / held_out.telling_rows, _reserve(rows))
+            return Path(order, steps, _LUCK / held_out.telling_rows, reserve)
         ranked = left[np.lexsort((-merits[left], ~supported, problem.rows.constant[pool[left]]))]
         count = _cut(len(left), int((~supported).sum()))
         measured = held_out.measure(np.sort(ranked[:-count]))
@@ -116,10 +117,10 @@ def _second_thoughts(
     return ranked, measured
 
 
-def _reserve(rows: Dataset) -> float:
-    """The share of further columns to keep: new groups or periods may need what the known ones can spare."""
+def _reserve(rows: Dataset, whole: Measurement) -> float:
+    """The share of further columns to keep. Where groups or periods differ, new ones may need them."""
     few_groups = rows.groups is not None and len(np.unique(rows.groups)) * _ROWS_PER_GROUP <= rows.n_rows
-    return _RESERVE if few_groups or rows.time is not None else 0
+    return _RESERVE if whole.unevenness > _UNEVEN and (few_groups or rows.time is not None) else 0
 
 
 def _cut(size: int, doubtful: int) -> int:

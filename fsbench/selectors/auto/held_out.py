@@ -10,6 +10,7 @@ from fsbench.selectors.inner import InnerValidation
 
 _ROWS_SCORED = 2400  # further splits are not fitted
 _SHRINKAGES = np.linspace(0.1, 1.3, 13)
+_STRETCHES = 20
 _CELLS_PER_STEP = 4_000_000
 
 
@@ -19,6 +20,7 @@ class Measurement(NamedTuple):
     losses: np.ndarray  # per unit; they sum to the whole
     rises: np.ndarray  # per column
     errors: np.ndarray  # of the rises
+    unevenness: float  # F of the rows' losses between groups or periods: about 1 if they are alike
 
 
 class HeldOut:
@@ -37,6 +39,8 @@ class HeldOut:
         tested = np.concatenate([test for _, test in splits])
         ties = next((each for each in (data.groups, data.time) if each is not None), np.arange(data.n_rows))
         self._units = np.unique(ties[tested], return_inverse=True)[1]
+        self._splits = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
+        self._blocks = self._units if data.time is None else _stretches(data.time[tested])
         # A rare class limits what the rows can tell, and so do rows that belong together.
         outside_largest = len(tested) - np.bincount(data.strata[tested]).max()
         independence = np.sqrt((self._units.max() + 1) / len(tested))
@@ -59,7 +63,10 @@ class HeldOut:
             without = [whole - parts[start : start + step] for whole, parts in explained]
             rises += [np.bincount(self._units, row) for row in self._losses(without, shrinkage) - losses]
         return Measurement(
-            np.bincount(self._units, losses), np.sum(rises, axis=1), error_of_sum(np.array(rises))
+            np.bincount(self._units, losses),
+            np.sum(rises, axis=1),
+            error_of_sum(np.array(rises)),
+            _f_ratio(losses - _means(losses, self._splits), self._blocks),
         )
 
     def _losses(self, margins: list[np.ndarray], shrinkage: float) -> np.ndarray:
@@ -72,3 +79,22 @@ class HeldOut:
 
 def error_of_sum(per_unit: np.ndarray) -> np.ndarray:
     return per_unit.std(axis=-1) * np.sqrt(per_unit.shape[-1])
+
+
+def _stretches(time: np.ndarray) -> np.ndarray:
+    """Runs of successive rows, numbered from 0."""
+    return np.unique(np.sort(time).searchsorted(time) * _STRETCHES // len(time), return_inverse=True)[1]
+
+
+def _means(values: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """For each value, the mean of its block."""
+    return (np.bincount(blocks, values) / np.bincount(blocks))[blocks]
+
+
+def _f_ratio(values: np.ndarray, blocks: np.ndarray) -> float:
+    """The variance between blocks over that within them; 1 where either is unknown."""
+    means, n_blocks = _means(values, blocks), blocks.max() + 1
+    between, within = ((means - values.mean()) ** 2).sum(), ((values - means) ** 2).sum()
+    if n_blocks < 2 or not within:
+        return 1.0
+    return float(between / (n_blocks - 1) / (within / (len(values) - n_blocks)))
