@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import fsbench
@@ -60,17 +61,22 @@ def measure(method: Callable[..., np.ndarray], design: str, seed: int) -> tuple[
     return hits / TRUE, (len(found) - hits) / max(len(found), 1), time.process_time() - start
 
 
+def measure_all(method: Callable[..., np.ndarray], design: str, seeds: range) -> list[tuple[float, ...]]:
+    return Parallel(-1)(delayed(measure)(method, design, seed) for seed in seeds)
+
+
 def main(shared: int) -> None:
     print("| Design | Method | Tables | True columns found | False share | CPU time |\n" + "| --- " * 6 + "|")
     ours(*simulated(DESIGNS[0], 0)[:2])  # compiles the kernel
     for design in DESIGNS:
-        own = [measure(ours, design, seed) for seed in SEEDS]
+        own = measure_all(ours, design, SEEDS)
         rows = [("`ipss`", own), ("`ipss`", own[:shared])]
         for label, method in (("`ipss` package", package), ("`boruta`", boruta)):
-            rows.append((label, [measure(method, design, seed) for seed in SEEDS[:shared]]))
+            rows.append((label, measure_all(method, design, SEEDS[:shared])))
         for label, measured in rows:
             found, false, seconds = np.mean(measured, axis=0)
-            print(f"| {design} | {label} | {len(measured)} | {found:.2f} | {false:.3f} | {seconds:.1f} s |")
+            cells = f"{len(measured)} | {found:.2f} | {false:.3f} | {seconds:.1f} s"
+            print(f"| {design} | {label} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

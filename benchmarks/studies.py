@@ -36,7 +36,7 @@ def _run(config: dict, jobs: int) -> tuple[float, float, float, list[str]]:
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
-                for each in (process, *process.children()):
+                for each in (process, *process.children(recursive=True)):
                     peaks[each.pid] = max(peaks.get(each.pid, 0), each.memory_info().rss / 1e6)
             time.sleep(0.05)
         elapsed = time.perf_counter() - start

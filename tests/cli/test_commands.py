@@ -35,7 +35,7 @@ def test_a_small_ranking_and_a_misspelt_selector_need_no_compiler(tmp_path):
     refusal = imported_by("run", written({"datasets": "iris", "selectors": "releif"}, tmp_path / "c.yaml"))
     assert ranking[1].stdout.startswith("feature,score") and '"relieff"' in refusal[1].stderr
     for modules, _ in (ranking, refusal):
-        assert not {"numba", "scipy.special", "sklearn", "lightgbm", "matplotlib"} & modules
+        assert not {"numba", "scipy.special", "sklearn", "lightgbm", "matplotlib", "requests"} & modules
 
 
 @pytest.mark.parametrize("verb", VERBS)

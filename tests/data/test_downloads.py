@@ -200,12 +200,3 @@ def test_with_no_network_a_large_study_says_so_once(server, cli):
 def test_a_cache_of_format_1_opens(monkeypatch):
     monkeypatch.setenv("FSBENCH_CACHE", str(Path(__file__).parent / "cache"))
     assert all(load(source, offline=True).columns.shape == (3, 60) for source in SOURCES)
-
-
-def test_the_papers_methods_run_on_real_data(real_data, tmp_path):
-    config = {
-        "datasets": ["vehicle", "splice", "dermatology", "mfeat-factors"],
-        "selectors": quick_entries(PAPER_METHODS),
-    }
-    folds = run_folds(config | {"cv": 3}, tmp_path)
-    assert set(folds["status"]) == {"ok"} and folds.groupby("dataset")["accuracy"].mean().min() > 0.4

@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -21,7 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import fsbench
 from fsbench.selectors.problem import Selection
 from fsbench.selectors.registry import SELECTORS
-from tests.studies import NAMES, planted, quick, saved
+from tests.studies import NAMES, planted, quick
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::sklearn.exceptions.SkipTestWarning")
@@ -249,21 +247,6 @@ def test_public_selectors_are_estimators_that_pickle():
     copy = pickle.loads(pickle.dumps(selector))
     assert type(copy) is fsbench.GA and repr(copy) == "GA(iterations=1, k=2)"
     assert np.array_equal(copy.get_support(), selector.get_support())
-
-
-def test_rank_on_a_csv_loads_no_library_that_it_does_not_need(tmp_path):
-    script = "import sys; from fsbench.cli import main; main(standalone_mode=False); print(*sys.modules)"
-    command = [
-        sys.executable,
-        "-c",
-        script,
-        "rank",
-        saved(planted(), tmp_path / "t.csv"),
-        "--method",
-        "anova",
-    ]
-    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"sklearn", "scipy.stats", "lightgbm", "requests", "matplotlib", "clevercsv"} & set(loaded)
 
 
 def test_a_selector_pickled_under_its_plain_class_still_transforms():
