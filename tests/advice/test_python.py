@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ def houses(rows=400):
     return frame.assign(price=price.round().astype(int))
 
 
-def test_worth_substitutes_and_reasons():
+def test_worth_substitutes_and_reasons(tmp_path):
     frame = houses()
     kept = {"features": ["area", "age"]}
     advice = fsbench.select(frame, "price", method="fixed", param=kept, model="linear", test=frame)
@@ -36,8 +35,8 @@ def test_worth_substitutes_and_reasons():
     assert advice.transform(frame.iloc[:, ::-1]).equals(frame[advice.features])
     with pytest.raises(ValueError, match=r'lacks the kept column.*"age"'):
         advice.transform(frame.drop(columns="age"))
-    advice.to_html("page.html")
-    page = Path("page.html").read_text(encoding="utf-8")
+    advice.to_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "a linear model" in page and "<b>luck" not in page and "srcdoc" in advice._repr_html_()
 
 
@@ -52,14 +51,15 @@ def test_the_default_finds_a_rare_class_and_leads_with_auc():
     assert found["estimate"] > found["chance"] or "Selection helps" not in advice.verdict
 
 
-def test_fdr_keeps_what_matters_or_nothing():
+def test_fdr_keeps_what_matters_or_nothing(tmp_path):
     frame, options = planted(rows=120), {"fdr": 0.1, "param": {"pairs": 10}, "model": "nb"}
     advice = fsbench.select(frame, "label", **options)
     assert set(advice.features) == {"strong", "weak"} and (advice.columns["q"] <= 0.1).all()
     assert "estimated false discovery rate" in advice.verdict
     nothing = fsbench.select(frame, "label", drop=["strong", "weak"], **options)
     assert nothing.features == [] and nothing.columns.empty and str(nothing).count("Nothing was found") == 1
-    nothing.to_html("nothing.html")
+    nothing.to_html(tmp_path / "nothing.html")
+    assert "Nothing was found" in (tmp_path / "nothing.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
