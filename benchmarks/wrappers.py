@@ -16,7 +16,7 @@ from benchmarks.timing import Line, loaded, race
 from fsbench import make_selector
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
-from fsbench.selectors.inner import InnerValidation, as_batch
+from fsbench.selectors.inner_cv import InnerValidation, as_batch
 
 PEERS = {"knn": KNeighborsClassifier, "lda": LinearDiscriminantAnalysis, "nb": GaussianNB}
 _FOR_THE_PEER = 20  # subsets; ours gets more, in batches of a population's size

@@ -1,4 +1,4 @@
-# The usual protocol of evolutionary feature-selection papers: see docs/evolutionary.md.
+# The usual protocol of evolutionary feature-selection papers: see docs/guides/evolutionary.md.
 # Add your own search under `selectors`, and raise `runs` to 30 for a paper: only the new runs are computed.
 datasets:
   - sonar

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from fsbench.errors import InputError
+from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.report.folder import check_report_folder
-from fsbench.report.folds import folds_frame
 from fsbench.report.write import write_report
-from fsbench.study.config import load_config
-from fsbench.study.runner import default_folder, run_study
+from fsbench.study.config.model import load_config
+from fsbench.study.run import default_folder, run_study
 
 
 def run(

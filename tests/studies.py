@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from fsbench.report.folds import folds_frame
+from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.selectors.registry import SELECTORS, make_selector
-from fsbench.study.config import load_config
-from fsbench.study.runner import run_study
+from fsbench.study.config.model import load_config
+from fsbench.study.run import run_study
 
 NAMES = sorted(SELECTORS)
 PAPER_METHODS = ["jm_mc", "ig", "gr", "su", "cs", "oner", "relieff", "dss", "ga", "pso", "de"]

@@ -16,11 +16,11 @@ import pytest
 from fsbench.models.registry import MODELS
 from fsbench.selectors.base import STUDY_PARAMETERS
 from fsbench.selectors.registry import SELECTORS
-from fsbench.study.config import _DATASET_KEYS, _KEYS
+from fsbench.study.config.model import _DATASET_KEYS, _KEYS
 from tests.studies import planted
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fsbench.advice.bench import Bench
-from fsbench.advice.findings import findings
-from fsbench.advice.held_out import HeldOut
-from fsbench.advice.nested import run_nested
-from fsbench.advice.question import Question
+from fsbench.advice.evaluation.cv_scores import HeldOut
+from fsbench.advice.evaluation.findings import findings
+from fsbench.advice.evaluation.nested_cv import run_nested
+from fsbench.advice.evaluation.runner import Bench
+from fsbench.advice.options import Question
 from fsbench.advice.result import Advice
 from fsbench.advice.source import Source, sampled, with_copies_grouped
 from fsbench.core.dataset import Dataset
-from fsbench.data.companions import against_the_rest, external_rows, typed_columns
 from fsbench.data.describe import overview
-from fsbench.data.roles import Reading
+from fsbench.data.roles.assign import Reading
+from fsbench.data.roles.companions import against_the_rest, external_rows, typed_columns
 from fsbench.errors import InputError
 from fsbench.outputs import Files, check_replaceable, csv_text, write_files
 
@@ -76,7 +76,7 @@ def _predictions(scores: HeldOut, positions: np.ndarray) -> pd.DataFrame:
 
 
 def _write(advice: Advice, reduced: pd.DataFrame, out: Path) -> None:
-    from fsbench.advice.page import curve_chart
+    from fsbench.advice.render.page import curve_chart
     from fsbench.report.files import chart_files
 
     files: Files = {

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from fsbench.advice.advise import advise
-from fsbench.advice.question import Question
+from fsbench.advice.options import Question
 from fsbench.advice.result import Advice
 from fsbench.advice.source import Source
 from fsbench.data.spec import DataSpec, ReadOptions

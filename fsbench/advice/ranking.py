@@ -4,7 +4,7 @@ import logging
 
 import pandas as pd
 
-from fsbench.core.abilities import check_abilities
+from fsbench.core.capabilities import check_abilities
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.kernels.compiler import interpreting
@@ -13,7 +13,7 @@ from fsbench.selectors.choose import choose
 from fsbench.selectors.filters.greedy import CMIM, JMI, MRMR
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.ranker import Ranker, order_by_score
-from fsbench.study.methods import SelectorRecipe
+from fsbench.study.config.methods import SelectorRecipe
 
 logger = logging.getLogger(__name__)
 

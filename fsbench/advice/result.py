@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsbench.advice.findings import Findings
-from fsbench.advice.terminal import terminal_text
+from fsbench.advice.evaluation.findings import Findings
+from fsbench.advice.render.terminal import terminal_text
 from fsbench.errors import InputError
 from fsbench.names import match_name, quoted
 from fsbench.outputs import Files, write_files
@@ -82,7 +82,7 @@ class Advice:
         return f'<iframe title="Columns to keep" style="{style}" srcdoc="{page}"></iframe>'
 
     def _page(self, files: Files) -> str:
-        from fsbench.advice.page import answer_page
+        from fsbench.advice.render.page import answer_page
 
         confusion = pd.DataFrame()
         if isinstance(self.predictions["true"].dtype, pd.CategoricalDtype):

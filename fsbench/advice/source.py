@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.advice.question import Question
+from fsbench.advice.options import Question
 from fsbench.core.dataset import Dataset, Notice
 from fsbench.core.seeds import random_stream
-from fsbench.data.copies import originals
+from fsbench.data.checks.duplicate_rows import originals
+from fsbench.data.formats.in_memory import append_column, table_in_memory
 from fsbench.data.load import default_name, load_table
-from fsbench.data.memory import append_column, table_in_memory
-from fsbench.data.raw import RawTable
-from fsbench.data.roles import Reading, assign_roles
+from fsbench.data.parsing.raw_table import RawTable
+from fsbench.data.roles.assign import Reading, assign_roles
 from fsbench.data.spec import DataSpec
 from fsbench.errors import InputError
 

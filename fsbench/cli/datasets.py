@@ -24,9 +24,9 @@ def list_datasets() -> None:
     """List the datasets known by name."""
     from tabulate import tabulate
 
-    from fsbench.data.catalogue import catalogue, local_copy
     from fsbench.data.load import BUNDLED
-    from fsbench.data.synthetic import GENERATORS
+    from fsbench.data.sources.catalogue import catalogue, local_copy
+    from fsbench.data.sources.synthetic import GENERATORS
 
     rows = []
     for entry in catalogue().values():
@@ -70,8 +70,8 @@ def fetch(names: tuple[str, ...]) -> None:
 
     A collection, such as jm2022, stands for its members.
     """
-    from fsbench.data.catalogue import catalogue
     from fsbench.data.load import expand_source, load_table
+    from fsbench.data.sources.catalogue import catalogue
     from fsbench.data.spec import DataSpec
 
     failures: dict[str, FsbenchError] = {}

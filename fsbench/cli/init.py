@@ -95,9 +95,9 @@ def _entry(spec: "DataSpec", dataset: "Dataset | None", folder: Path) -> str:
 
 
 def _methods(spec: "DataSpec", dataset: "Dataset | None") -> dict[str, str]:
-    from fsbench.core.abilities import Abilities, check_abilities
+    from fsbench.core.capabilities import Abilities, check_abilities
     from fsbench.core.dataset import CLASSIFICATION
-    from fsbench.data.catalogue import catalogue
+    from fsbench.data.sources.catalogue import catalogue
     from fsbench.models.metrics import DEFAULT_METRICS, METRICS
     from fsbench.models.registry import MODELS, default_model
     from fsbench.selectors.registry import SELECTORS

@@ -81,7 +81,7 @@ def _page(title: str, method: Any) -> str:
 
     from tabulate import tabulate
 
-    from fsbench.core.abilities import Abilities
+    from fsbench.core.capabilities import Abilities
     from fsbench.parameters import describe_parameters
     from fsbench.selectors.base import STUDY_PARAMETERS
 

@@ -27,8 +27,8 @@ def command(spec: "DataSpec", offline: bool, method: str, params: tuple[str, ...
     from fsbench.data.describe import target_line
     from fsbench.data.load import load_dataset
     from fsbench.outputs import csv_text
-    from fsbench.study.entries import typed_method
-    from fsbench.study.methods import read_selector
+    from fsbench.study.config.methods import read_selector
+    from fsbench.study.config.yaml_nodes import typed_method
 
     recipe = read_selector(typed_method("--method", method, params), {}, spec.folder)
     dataset = load_dataset(spec, offline)

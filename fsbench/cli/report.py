@@ -56,7 +56,7 @@ def command(
         raise click.UsageError("--higher and --lower are for --scores alone: a study's metrics are known.")
     if both := set(higher) & set(lower):
         raise click.UsageError(f'"{both.pop()}" is given to both --higher and --lower.')
-    from fsbench.report.choices import Choices
+    from fsbench.report.analysis.view_options import Choices
     from fsbench.report.folder import check_report_folder
     from fsbench.report.write import write_report, write_scores_report
     from fsbench.store.reading import latest_folder, read_study
@@ -64,7 +64,7 @@ def command(
     given = {key: value for key, value in options.items() if value is not None and value != ()}
     choices, rows = Choices(reference, metric, margin, higher, lower, rename, given), None
     if scores:
-        from fsbench.data.scores import read_scores
+        from fsbench.data.formats.published_scores import read_scores
 
         rows = read_scores(scores)
     if scores and rows and not folders:

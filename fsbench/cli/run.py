@@ -39,19 +39,19 @@ def command(
     Results that are stored already are kept, so running again resumes.
     """
     try:
-        from fsbench.study.outline import read_outline
-        from fsbench.study.processes import start_server_early
+        from fsbench.execution.local.spawn import start_server_early
+        from fsbench.study.config.schema import read_outline
 
         outline = read_outline(config)
         if not (dry_run or scheduler):
             start_server_early()
 
-        from fsbench.study.config import load_config
+        from fsbench.study.config.model import load_config
 
         loaded = load_config(outline)
 
         from fsbench.report.folder import check_report_folder
-        from fsbench.study import runner
+        from fsbench.study import run as runner
 
         out = out or runner.default_folder(loaded, shard)
         check_report_folder(out, loaded.inputs)

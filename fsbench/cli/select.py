@@ -65,9 +65,9 @@ def command(
 ) -> None:
     """Say which columns of DATA to keep, and how well they should do on new rows."""
     from fsbench.advice.advise import advise
-    from fsbench.advice.question import Question
+    from fsbench.advice.options import Question
     from fsbench.advice.source import Source
-    from fsbench.study.processes import start_server_early
+    from fsbench.execution.local.spawn import start_server_early
 
     question = Question.read(**asked)
     if question.jobs != 1:

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from fsbench.core.dataset import Dataset
-from fsbench.data.catalogue import catalogue, listed_table, shape_warnings
-from fsbench.data.files import named_format, read_file, split_name
-from fsbench.data.labels import join_labels, labels_path
-from fsbench.data.raw import RawTable
-from fsbench.data.roles import Reading, assign_roles
+from fsbench.data.formats.registry import named_format, read_file, split_name
+from fsbench.data.parsing.raw_table import RawTable
+from fsbench.data.roles.assign import Reading, assign_roles
+from fsbench.data.roles.join_labels import join_labels, labels_path
+from fsbench.data.sources.catalogue import catalogue, listed_table, shape_warnings
+from fsbench.data.sources.synthetic import parse_synthetic, synthetic_table
 from fsbench.data.spec import DataSpec
-from fsbench.data.synthetic import parse_synthetic, synthetic_table
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 
@@ -72,7 +72,7 @@ def expand_source(spec: DataSpec, offline: bool = False) -> list[DataSpec]:
     kind, key = _locate(spec)
     if kind != "openml-suite":
         return [spec]
-    from fsbench.data.openml_service import suite_members
+    from fsbench.data.sources.openml import suite_members
 
     return [replace(spec, source=f"openml:{number}", name=None) for number in suite_members(key, offline)]
 
@@ -115,7 +115,7 @@ def load_dataset(spec: DataSpec, offline: bool = False) -> Dataset:
 
 
 def _from_openml(key: str, offline: bool) -> RawTable:
-    from fsbench.data.openml_service import openml_table
+    from fsbench.data.sources.openml import openml_table
 
     table = openml_table(key, offline)
     for listing in catalogue().values():
@@ -125,7 +125,7 @@ def _from_openml(key: str, offline: bool) -> RawTable:
 
 
 def _from_uci(key: str, spec: DataSpec, offline: bool) -> RawTable:
-    from fsbench.data.uci_service import uci_table
+    from fsbench.data.sources.uci import uci_table
 
     return uci_table(key, spec.read, offline)
 

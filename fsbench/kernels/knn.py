@@ -13,8 +13,8 @@ import numpy as np
 
 from fsbench.kernels.compiler import kernel
 
-# lanes.py 99973dfe
-from fsbench.kernels.lanes import (
+# simd.py 99973dfe
+from fsbench.kernels.simd import (
     HEIGHT,
     WIDTH,
     add_blocks,

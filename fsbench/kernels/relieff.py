@@ -8,8 +8,8 @@ import numpy as np
 
 from fsbench.kernels.compiler import kernel
 
-# lanes.py 99973dfe
-from fsbench.kernels.lanes import (
+# simd.py 99973dfe
+from fsbench.kernels.simd import (
     WIDTH,
     add_lesser,
     add_mismatch,

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fsbench.core.abilities import Abilities
+from fsbench.core.capabilities import Abilities
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 

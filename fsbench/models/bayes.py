@@ -8,9 +8,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from fsbench.core.column_entries import moments, row_counts
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import centre_and_spread
-from fsbench.core.entries import moments, row_counts
 from fsbench.kernels.bayes import likelihood_table, sum_subsets
 from fsbench.models.base import Model, SplitScorer, log_priors
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.errors import InputError
-from fsbench.kernels.paths import add_path_credit
+from fsbench.kernels.tree_attribution import add_path_credit
 from fsbench.models.additive import AdditiveScorer
 from fsbench.models.base import Model
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy  # loads scipy.special on first use
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
 from fsbench.core.encoding import encode
 from fsbench.models.base import Model, SplitScorer

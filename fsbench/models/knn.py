@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import centre_and_spread
 from fsbench.models.base import Model, SplitScorer
@@ -68,7 +68,7 @@ class _NeighbourScorer(SplitScorer):
 
 
 def _rough_copy(rows: Dataset, centre: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    from fsbench.kernels.lanes import WIDEST
+    from fsbench.kernels.simd import WIDEST
 
     rough = np.zeros((rows.n_features, -(-rows.n_rows // WIDEST) * WIDEST), np.float32)
     with np.errstate(over="ignore"):  # the kernel measures such rows exactly

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from fsbench.core.column_entries import moments
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import encode
-from fsbench.core.entries import moments
 from fsbench.kernels.lda import discriminate
 from fsbench.models.base import Model, SplitScorer, log_priors
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import Encoded, encode
 from fsbench.kernels.ridge import ridge_predictions

@@ -8,7 +8,7 @@ import numpy as np
 
 from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
 from fsbench.errors import InputError
-from fsbench.models import measures
+from fsbench.models import metric_formulas
 from fsbench.names import match_name, suggest
 
 
@@ -29,29 +29,37 @@ class Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "accuracy", measures.accuracy),
-        Metric("balanced_accuracy", "balanced accuracy", measures.balanced_accuracy),
-        Metric("f_measure", "F-measure", measures.macro_f1),
-        Metric("kappa", "kappa", measures.kappa, bounds=(-1.0, 1.0)),
-        Metric("mcc", "MCC", measures.matthews, bounds=(-1.0, 1.0)),
-        Metric("auc", "AUC", measures.hand_till_auc, needs_probabilities=True, if_undefined=0.5),
+        Metric("accuracy", "accuracy", metric_formulas.accuracy),
+        Metric("balanced_accuracy", "balanced accuracy", metric_formulas.balanced_accuracy),
+        Metric("f_measure", "F-measure", metric_formulas.macro_f1),
+        Metric("kappa", "kappa", metric_formulas.kappa, bounds=(-1.0, 1.0)),
+        Metric("mcc", "MCC", metric_formulas.matthews, bounds=(-1.0, 1.0)),
+        Metric("auc", "AUC", metric_formulas.hand_till_auc, needs_probabilities=True, if_undefined=0.5),
         Metric(
-            "average_precision", "average precision", measures.average_precision, needs_probabilities=True
+            "average_precision",
+            "average precision",
+            metric_formulas.average_precision,
+            needs_probabilities=True,
         ),
         Metric(
             "log_loss",
             "log loss",
-            measures.log_loss,
+            metric_formulas.log_loss,
             direction=-1,
             bounds=(0.0, math.inf),
             needs_probabilities=True,
         ),
         Metric(
-            "brier", "Brier score", measures.brier, direction=-1, bounds=(0.0, 2.0), needs_probabilities=True
+            "brier",
+            "Brier score",
+            metric_formulas.brier,
+            direction=-1,
+            bounds=(0.0, 2.0),
+            needs_probabilities=True,
         ),
-        Metric("r2", "R²", measures.r2, REGRESSION, bounds=(-math.inf, 1.0)),
-        Metric("rmse", "RMSE", measures.rmse, REGRESSION, direction=-1, bounds=(0.0, math.inf)),
-        Metric("mae", "MAE", measures.mae, REGRESSION, direction=-1, bounds=(0.0, math.inf)),
+        Metric("r2", "R²", metric_formulas.r2, REGRESSION, bounds=(-math.inf, 1.0)),
+        Metric("rmse", "RMSE", metric_formulas.rmse, REGRESSION, direction=-1, bounds=(0.0, math.inf)),
+        Metric("mae", "MAE", metric_formulas.mae, REGRESSION, direction=-1, bounds=(0.0, math.inf)),
     )
 }
 DEFAULT_METRICS = {CLASSIFICATION: "accuracy", REGRESSION: "r2"}
@@ -73,5 +81,5 @@ def split_metrics(test: Dataset, predicted: np.ndarray, probabilities: np.ndarra
         if metric.task == test.task
     }
     if test.task == CLASSIFICATION:
-        found["auc_labels"] = measures.label_auc(measures.confusion_matrix(test, predicted))
+        found["auc_labels"] = metric_formulas.label_auc(metric_formulas.confusion_matrix(test, predicted))
     return {name: None if math.isnan(value) else value for name, value in found.items()}

@@ -3,10 +3,10 @@
 import re
 
 from fsbench.outputs import Files, csv_text
-from fsbench.report.chart import Chart
-from fsbench.report.latex import as_latex
-from fsbench.report.table import Table
-from fsbench.report.text_formats import as_markdown
+from fsbench.report.figures.chart import Chart
+from fsbench.report.latex.tables import as_latex
+from fsbench.report.tables.render_text import as_markdown
+from fsbench.report.tables.table import Table
 
 
 def table_stem(table: Table) -> str:
@@ -19,8 +19,8 @@ def table_files(table: Table, columns: int | None = None) -> Files:
 
 
 def chart_files(chart: Chart) -> Files:
-    from fsbench.report.canvas import saved, styled
-    from fsbench.report.chart_figure import chart_figure
+    from fsbench.report.figures.draw import chart_figure
+    from fsbench.report.figures.style import saved, styled
 
     with styled():
         return saved(chart_figure(chart), chart.name, chart.title)

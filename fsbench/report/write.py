@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fsbench.outputs import Files, csv_text, write_files
-from fsbench.report.blocks import Row
-from fsbench.report.choices import Choices
-from fsbench.report.citations import bibliography
-from fsbench.report.class_tables import class_tables
-from fsbench.report.compare import compare_scores, compare_study
-from fsbench.report.comparison import OPTIMISTIC, Comparison
-from fsbench.report.curve_charts import block_charts
-from fsbench.report.detail_tables import detail_tables
-from fsbench.report.figures import draw_figures
+from fsbench.report.analysis.blocks import Row
+from fsbench.report.analysis.build import compare_scores, compare_study
+from fsbench.report.analysis.comparison import OPTIMISTIC, Comparison
+from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame, traces_frame
+from fsbench.report.analysis.view_options import Choices
+from fsbench.report.figures.curves import block_charts
+from fsbench.report.figures.registry import draw_figures
 from fsbench.report.files import table_files
 from fsbench.report.folder import check_report_folder, tables_and_figures
-from fsbench.report.folds import folds_frame, fronts_frame, traces_frame
-from fsbench.report.methods_text import Methods
-from fsbench.report.paper import paper
-from fsbench.report.published import published_tables
-from fsbench.report.score_tables import run_tables, score_tables
-from fsbench.report.significance_tables import significance_tables
-from fsbench.report.study_page import study_page
-from fsbench.report.subset_tables import subset_tables
-from fsbench.report.summary_table import summary_table
-from fsbench.report.table import Table
-from fsbench.report.terminal import terminal_summary
+from fsbench.report.html.study import study_page
+from fsbench.report.latex.citations import bibliography
+from fsbench.report.latex.paper import paper
+from fsbench.report.tables.classes import class_tables
+from fsbench.report.tables.details import detail_tables
+from fsbench.report.tables.published import published_tables
+from fsbench.report.tables.scores import run_tables, score_tables
+from fsbench.report.tables.significance import significance_tables
+from fsbench.report.tables.subsets import subset_tables
+from fsbench.report.tables.summary import summary_table
+from fsbench.report.tables.table import Table
+from fsbench.report.text.methods import Methods
+from fsbench.report.text.terminal import terminal_summary
 from fsbench.store.records import Study
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, da
 
 from pydantic import Field
 
-from fsbench.core.abilities import Abilities
+from fsbench.core.capabilities import Abilities
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.models.base import Model

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 from fsbench.selectors.base import Selector, parameters

@@ -18,14 +18,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsbench.core.abilities import check_abilities, check_target
-from fsbench.data.memory import as_frame
+from fsbench.core.capabilities import check_abilities, check_target
+from fsbench.data.formats.in_memory import as_frame
 from fsbench.models.metrics import find_metric
 from fsbench.models.registry import default_model, make_model
 from fsbench.parameters import check_parameters
 from fsbench.selectors.base import Selector, SizedSelector
 from fsbench.selectors.choose import choose
-from fsbench.selectors.fitting import FitInput, read_fit_input
+from fsbench.selectors.fit_input import FitInput, read_fit_input
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.sizes import Size
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import CLASSIFICATION, MAX_DENSE_CELLS
 from fsbench.core.seeds import integer_seed
 from fsbench.errors import FsbenchError

@@ -14,7 +14,7 @@ from fsbench.core.seeds import Seed, integer_seed, random_stream
 from fsbench.core.splits import Split, inner_splits
 from fsbench.models.base import Model
 from fsbench.models.metrics import DEFAULT_METRICS, METRICS
-from fsbench.selectors.inner import InnerValidation
+from fsbench.selectors.inner_cv import InnerValidation
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.selectors.base import STUDY_PARAMETERS, SizedSelector, parameters
-from fsbench.selectors.inner import as_batch
+from fsbench.selectors.inner_cv import as_batch
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.sizes import size_ladder
 

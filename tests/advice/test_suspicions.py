@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fsbench.data.memory import read_in_memory
+from fsbench.data.formats.in_memory import read_in_memory
 from fsbench.data.spec import DataSpec
 
 RNG = np.random.default_rng(0)

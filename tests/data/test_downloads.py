@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fsbench.data import web
-from fsbench.data.cache import cache_folder
-from fsbench.data.catalogue import catalogue
 from fsbench.data.load import load_dataset
+from fsbench.data.sources import http as web
+from fsbench.data.sources.cache import cache_folder
+from fsbench.data.sources.catalogue import catalogue
 from fsbench.data.spec import DataSpec
 from fsbench.errors import FetchError, InputError
 from tests.data.services import ARFF, CSV, TABLE, Services

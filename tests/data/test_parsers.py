@@ -11,12 +11,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from fsbench.data.dates import date_order
-from fsbench.data.files import read_bytes
-from fsbench.data.memory import read_in_memory
-from fsbench.data.scores import read_scores
+from fsbench.data.formats.in_memory import read_in_memory
+from fsbench.data.formats.published_scores import read_scores
+from fsbench.data.formats.registry import read_bytes
+from fsbench.data.parsing.dates import date_order
+from fsbench.data.sources.synthetic import parse_synthetic
 from fsbench.data.spec import DataSpec, Decoys, ReadOptions
-from fsbench.data.synthetic import parse_synthetic
 from fsbench.errors import InputError
 
 AWKWARD = [*"ab ,;|%{}'\"\\?@=é語\t", "\n"]

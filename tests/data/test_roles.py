@@ -5,14 +5,14 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from fsbench.data.catalogue import catalogue
 from fsbench.data.describe import target_line
+from fsbench.data.formats.in_memory import read_in_memory
 from fsbench.data.load import load_dataset
-from fsbench.data.memory import read_in_memory
+from fsbench.data.roles.target import find_class
+from fsbench.data.sources.catalogue import catalogue
 from fsbench.data.spec import DataSpec, Decoys
-from fsbench.data.target import find_class
 from fsbench.errors import InputError
-from fsbench.study.config import load_config
+from fsbench.study.config.model import load_config
 from tests.studies import planted, saved
 
 RANDOM = np.random.default_rng(0)

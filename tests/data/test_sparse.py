@@ -11,7 +11,7 @@ import scipy.sparse
 from sklearn.datasets import dump_svmlight_file
 
 from fsbench.data.describe import column_table, overview
-from fsbench.data.memory import read_in_memory
+from fsbench.data.formats.in_memory import read_in_memory
 from fsbench.data.spec import DataSpec, Decoys
 
 

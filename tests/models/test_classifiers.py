@@ -16,7 +16,7 @@ from fsbench import kernels
 from fsbench.models import bayes, lda
 from fsbench.models.base import toggled_subsets
 from fsbench.models.registry import MODELS, make_model
-from fsbench.selectors.inner import as_batch
+from fsbench.selectors.inner_cv import as_batch
 from tests.tables import as_dataset, awkward_split, imputed_split, random_subsets, smooth_split
 
 FAST = ["nb", "nb_e1071", "knn", "lda"]
@@ -224,6 +224,6 @@ def test_a_class_without_training_rows_is_never_predicted(name):
 
 def test_kernel_files_quote_the_checksum_of_the_lanes_they_use():
     folder = Path(kernels.__file__).parent
-    checksum = hashlib.sha256((folder / "lanes.py").read_text().encode()).hexdigest()[:8]
-    users = [path for path in folder.glob("*.py") if "kernels.lanes" in path.read_text()]
-    assert users and all(f"# lanes.py {checksum}" in path.read_text() for path in users), checksum
+    checksum = hashlib.sha256((folder / "simd.py").read_text().encode()).hexdigest()[:8]
+    users = [path for path in folder.glob("*.py") if "kernels.simd" in path.read_text()]
+    assert users and all(f"# simd.py {checksum}" in path.read_text() for path in users), checksum

@@ -14,12 +14,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 from fsbench import InputError
-from fsbench.core.abilities import check_abilities
+from fsbench.core.capabilities import check_abilities
 from fsbench.core.fold import Fold
-from fsbench.kernels.paths import add_path_credit
+from fsbench.kernels.tree_attribution import add_path_credit
 from fsbench.models.registry import make_model
 from fsbench.models.score import score
-from fsbench.selectors.inner import as_batch
+from fsbench.selectors.inner_cv import as_batch
 from tests.tables import as_dataset, random_subsets
 
 BOOSTED = {"name": "lightgbm", "trees": 15, "category_rows": 10}

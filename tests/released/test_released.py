@@ -11,14 +11,14 @@ import yaml
 
 import fsbench
 from fsbench import make_selector
-from fsbench.report.choices import Choices
-from fsbench.report.compare import compare_study
-from fsbench.report.folds import folds_frame, traces_frame
-from fsbench.report.methods_text import Methods
+from fsbench.report.analysis.build import compare_study
+from fsbench.report.analysis.csv_frames import folds_frame, traces_frame
+from fsbench.report.analysis.view_options import Choices
+from fsbench.report.text.methods import Methods
 from fsbench.store.database import Store
 from fsbench.store.reading import read_study
-from fsbench.study import runner
-from fsbench.study.config import load_config
+from fsbench.study import run as runner
+from fsbench.study.config.model import load_config
 
 HERE = Path(__file__).parent
 STUDIES = yaml.safe_load((HERE / "studies.yaml").read_text())

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from fsbench.report.choices import Choices
-from fsbench.report.compare import compare_study
-from fsbench.report.folds import METRICS
+from fsbench.report.analysis.build import compare_study
+from fsbench.report.analysis.csv_frames import METRICS
+from fsbench.report.analysis.view_options import Choices
 from fsbench.report.write import report_tables
 from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, Result, Study
 

@@ -7,9 +7,9 @@ import pytest
 
 from fsbench.errors import InputError
 from fsbench.report import write
-from fsbench.report.choices import Choices
-from fsbench.report.compare import compare_study
-from fsbench.report.measures import foreign_measure
+from fsbench.report.analysis.build import compare_study
+from fsbench.report.analysis.measures import foreign_measure
+from fsbench.report.analysis.view_options import Choices
 from fsbench.store.database import Store
 from fsbench.store.reading import read_study
 from fsbench.store.records import MethodRecord, Result, Study

@@ -8,14 +8,14 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from fsbench.report.cautions import cautions
-from fsbench.report.choices import Choices
-from fsbench.report.compare import compare_study
-from fsbench.report.curve_charts import block_charts
-from fsbench.report.folds import folds_frame, fronts_frame
-from fsbench.report.fronts import attainment
-from fsbench.report.methods_text import Methods
-from fsbench.report.verdict import verdict
+from fsbench.report.analysis.build import compare_study
+from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame
+from fsbench.report.analysis.front_quality import attainment
+from fsbench.report.analysis.view_options import Choices
+from fsbench.report.figures.curves import block_charts
+from fsbench.report.text.caveats import cautions
+from fsbench.report.text.methods import Methods
+from fsbench.report.text.verdict import verdict
 from fsbench.store.records import MethodRecord
 from tests.report.made_up import dataset, made_up, tables_of
 
@@ -197,7 +197,7 @@ def test_the_methods_text_gives_sizes_and_budgets():
 
 def test_every_built_in_method_has_a_name_for_papers():
     from fsbench.models.registry import MODELS
-    from fsbench.report.citations import MODEL_TITLES, SELECTOR_TITLES
+    from fsbench.report.latex.citations import MODEL_TITLES, SELECTOR_TITLES
     from fsbench.selectors.registry import SELECTORS
 
     assert set(SELECTORS) <= set(SELECTOR_TITLES) and set(MODELS) <= set(MODEL_TITLES)

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from fsbench.report.latex import as_latex
-from fsbench.report.latex_text import escape
+from fsbench.report.latex.escape import escape
+from fsbench.report.latex.tables import as_latex
 from tests.report.made_up import made_up, tables_of
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

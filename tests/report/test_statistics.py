@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from fsbench.report.contrasts import Contrast, alike_groups
+from fsbench.report.analysis.pairwise import Contrast, alike_groups
 from fsbench.stats.significance import (
     Outcome,
     bayesian_t,

@@ -15,14 +15,14 @@ from fsbench.data.load import load_dataset
 from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
 from fsbench.selectors.auto import Auto
+from fsbench.selectors.auto.contributions import HeldOut, _f_ratio
 from fsbench.selectors.auto.elimination import Path, Step, eliminate
-from fsbench.selectors.auto.held_out import HeldOut, _f_ratio
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
-from fsbench.selectors.relevance import discoveries, independence_p_values
-from fsbench.study.config import load_config
-from fsbench.study.gather import gather
-from fsbench.study.plan import make_plan
+from fsbench.selectors.univariate_tests import discoveries, independence_p_values
+from fsbench.study.config.model import load_config
+from fsbench.study.planning.datasets import gather
+from fsbench.study.planning.plan import make_plan
 from tests.studies import run_folds, saved
 from tests.tables import as_dataset
 

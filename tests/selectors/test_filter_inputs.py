@@ -11,7 +11,7 @@ from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import scale
 
-from fsbench.core import entries
+from fsbench.core import column_entries as entries
 from fsbench.core.dataset import REGRESSION, Dataset
 from fsbench.kernels.compiler import interpreting
 from fsbench.models.metrics import METRICS

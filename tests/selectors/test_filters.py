@@ -238,6 +238,6 @@ def test_auto_keeps_few_columns_of_a_wide_table_with_a_sparse_signal():
 
 def test_kernels_quote_the_checksum_of_the_lanes_they_were_written_for():
     folder = Path(kernels.__file__).parent
-    quote = f"# lanes.py {hashlib.sha256((folder / 'lanes.py').read_text().encode()).hexdigest()[:8]}"
-    users = [text for path in folder.glob("*.py") if "kernels.lanes import" in (text := path.read_text())]
+    quote = f"# simd.py {hashlib.sha256((folder / 'simd.py').read_text().encode()).hexdigest()[:8]}"
+    users = [text for path in folder.glob("*.py") if "kernels.simd import" in (text := path.read_text())]
     assert users and all(quote in text for text in users)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from fsbench.report.folds import folds_frame
+from fsbench.report.analysis.csv_frames import folds_frame
+from fsbench.store.lock import own_turn
 from fsbench.store.reading import read_study
-from fsbench.store.turns import own_turn
 from tests.studies import run_folds, wait_until, without_times, written
 
 FORMAT_1 = Path(__file__).parent / "format-1"

@@ -9,7 +9,7 @@ import pytest
 from fsbench import InputError
 from fsbench.core.splits import Splitter
 from fsbench.data.spec import Decoys
-from fsbench.study.config import load_config
+from fsbench.study.config.model import load_config
 
 BASE = "datasets: [sklearn:iris]\nselectors: [jm_mc, ig]\n"
 # Spaced so that each word can be swapped for another.

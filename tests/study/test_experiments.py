@@ -12,10 +12,10 @@ from sklearn.preprocessing import StandardScaler
 
 from fsbench import InputError
 from fsbench.core.splits import Splitter
-from fsbench.report.folds import folds_frame, fronts_frame
+from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame
 from fsbench.store.reading import read_study
-from fsbench.study.config import load_config
-from fsbench.study.runner import run_study
+from fsbench.study.config.model import load_config
+from fsbench.study.run import run_study
 from tests.studies import TIMES, planted, saved
 from tests.tables import labelled
 

@@ -16,13 +16,14 @@ import psutil
 import pytest
 
 from fsbench.errors import FsbenchError, InputError
-from fsbench.report.folds import folds_frame, fronts_frame
+from fsbench.execution.dask import remote
+from fsbench.execution.local import spawn as processes
+from fsbench.execution.local.worker import CRASHED
+from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame
 from fsbench.store import database
 from fsbench.store.reading import read_study
-from fsbench.study import processes, remote
-from fsbench.study.config import load_config
-from fsbench.study.runner import run_study
-from fsbench.study.worker import CRASHED
+from fsbench.study.config.model import load_config
+from fsbench.study.run import run_study
 from tests.studies import planted, run_folds, saved, start_fsbench, wait_until, without_times, written
 
 PLUGIN = """

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import fsbench
-from fsbench.report.folds import folds_frame
+from fsbench.execution.local import spawn as processes
+from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.store.reading import read_study
-from fsbench.study import design, processes, runner
+from fsbench.study import run as runner
+from fsbench.study.planning import provenance as design
 from tests.studies import (
     QUICK_SEARCH,
     planted,
@@ -205,7 +207,7 @@ def test_a_script_with_no_main_guard_that_has_run_openmp(tmp_path):
 def test_the_early_server_holds_none_of_its_callers_pipes():
     code = """
 import subprocess, sys
-from fsbench.study.processes import start_server_early
+from fsbench.execution.local.spawn import start_server_early
 reader = subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE)
 start_server_early()
 reader.stdin.close()

@@ -13,10 +13,10 @@ from sklearn.datasets import dump_svmlight_file
 from fsbench.models.bayes import NaiveBayes
 from fsbench.models.registry import MODELS
 from fsbench.parameters import AddedLater
-from fsbench.report.folds import folds_frame
+from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.store.reading import read_study
-from fsbench.study.config import load_config
-from fsbench.study.runner import run_study
+from fsbench.study.config.model import load_config
+from fsbench.study.run import run_study
 from tests.studies import planted, run_folds, saved, written
 
 BOTH = {"datasets": ["classes.csv", "prices.csv"], "selectors": "sfs", "k": 2, "cv": 2}

@@ -10,13 +10,13 @@ from fsbench.core.dataset import Dataset
 from fsbench.models.base import Model
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
-from fsbench.selectors.auto.effort import affordable
-from fsbench.selectors.auto.held_out import HeldOut, Measurement, error_of_sum
-from fsbench.selectors.inner import as_batch
+from fsbench.selectors.auto.contributions import HeldOut, Measurement, error_of_sum
+from fsbench.selectors.auto.row_budget import affordable
+from fsbench.selectors.inner_cv import as_batch
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import tie_order
-from fsbench.selectors.relevance import discoveries, independence_p_values
 from fsbench.selectors.sizes import size_ladder
+from fsbench.selectors.univariate_tests import discoveries, independence_p_values
 
 _FALSE_DISCOVERIES = 0.05
 _FEW_ROWS = 500

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fsbench.models.base import SplitScorer
-from fsbench.selectors.inner import InnerValidation, as_batch, parts
+from fsbench.selectors.inner_cv import InnerValidation, as_batch, parts
 
 # The luckiest of p noise columns raises the score on n rows in proportion to log(p) / n.
 _LUCK = 0.25

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from fsbench.models.registry import make_model
-from fsbench.selectors.auto.effort import affordable
+from fsbench.selectors.auto.row_budget import affordable
 from fsbench.selectors.auto.soft_score import SoftScore
 from fsbench.selectors.consensus import Consensus, consensus, is_wide
-from fsbench.selectors.inner import as_batch
+from fsbench.selectors.inner_cv import as_batch
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.sizes import size_ladder
 

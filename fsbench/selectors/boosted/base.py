@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.models.boosting import Bins, BoostedTrees, BoostingScorer, Leaves, LightGBM

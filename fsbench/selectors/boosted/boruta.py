@@ -11,7 +11,7 @@ from fsbench.core.fold import Fold
 from fsbench.selectors.base import parameters
 from fsbench.selectors.boosted.base import Boosted, gains
 from fsbench.selectors.problem import Problem, Selection
-from fsbench.selectors.relevance import discoveries
+from fsbench.selectors.univariate_tests import discoveries
 
 _LEAST_SHADOWS = 5
 

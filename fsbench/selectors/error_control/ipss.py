@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.selectors.base import Selector, parameters

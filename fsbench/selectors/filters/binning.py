@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fsbench.core.column_entries import entries_of, row_counts
 from fsbench.core.dataset import Dataset
-from fsbench.core.entries import entries_of, row_counts
 from fsbench.kernels.cuts import mdl_bins, weighted_mdl_bins
 from fsbench.kernels.information import contingency, entropies, information_with, weighted_information_with
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
+from fsbench.core.column_entries import entries_of, row_counts
 from fsbench.core.dataset import Dataset
-from fsbench.core.entries import entries_of, row_counts
 from fsbench.kernels.cuts import one_rule_hits, weighted_one_rule_hits
 from fsbench.selectors.base import parameters
 from fsbench.selectors.filters.binning import (

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
+from fsbench.core.column_entries import dense_if_small, moments, row_counts
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import Encoded, encode
-from fsbench.core.entries import dense_if_small, moments, row_counts
 from fsbench.core.seeds import integer_seed
 from fsbench.models.estimators import Cost, Trees
 from fsbench.selectors.base import parameters

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.entries import dense_if_small
+from fsbench.core.column_entries import dense_if_small
 from fsbench.selectors.base import Selector, parameters
 from fsbench.selectors.filters.jm_distance import class_pairs, jm_distances, subsample_labels
 from fsbench.selectors.problem import Problem, Selection

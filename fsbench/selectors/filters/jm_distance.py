@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fsbench.core.column_entries import moments
 from fsbench.core.dataset import Dataset
-from fsbench.core.entries import moments
 
 
 def class_pairs(rows: Dataset) -> tuple[np.ndarray, np.ndarray]:

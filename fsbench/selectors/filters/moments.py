@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
+from fsbench.core.column_entries import dense_if_small, moments, row_counts
 from fsbench.core.dataset import Dataset
-from fsbench.core.entries import dense_if_small, moments, row_counts
 from fsbench.selectors.base import parameters
 from fsbench.selectors.filters.binning import numeric_blocks, ratio
 from fsbench.selectors.problem import Problem

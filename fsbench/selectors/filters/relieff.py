@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.selectors.base import parameters
 from fsbench.selectors.filters.binning import numeric_blocks, unit_range
 from fsbench.selectors.problem import Problem

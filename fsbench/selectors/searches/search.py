@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.abilities import ANY_TARGET
+from fsbench.core.capabilities import ANY_TARGET
 from fsbench.selectors.base import SizedSelector, parameters
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.searches.evaluator import BudgetSpent, Evaluator

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fsbench.core.abilities import check_abilities
+from fsbench.core.capabilities import check_abilities
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 from fsbench.parameters import check_parameters

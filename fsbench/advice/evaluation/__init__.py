@@ -1,0 +1,1 @@
+"""Cross-validating a selection on one table."""

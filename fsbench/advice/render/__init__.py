@@ -1,0 +1,1 @@
+"""The answer as sentences, terminal text and a page."""

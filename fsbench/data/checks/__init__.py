@@ -1,0 +1,1 @@
+"""Checks for ids, leaks and duplicate rows."""

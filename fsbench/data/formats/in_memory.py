@@ -1,0 +1,96 @@
+"""A caller's frame, array or sparse matrix, read by the same rules as a file."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsbench.data.formats.frames import table_from_frame, table_from_matrix
+from fsbench.data.parsing.raw_table import RawTable
+from fsbench.data.roles.assign import Reading, assign_roles
+from fsbench.data.roles.join_labels import join_labels
+from fsbench.data.spec import DataSpec, ReadOptions
+from fsbench.errors import InputError
+
+
+def as_frame(data: Any) -> pd.DataFrame | None:
+    """A pandas, polars or Arrow table as pandas; None for anything else."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    converted = data.to_pandas() if hasattr(data, "to_pandas") else None
+    return converted if isinstance(converted, pd.DataFrame) else None
+
+
+def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any = None) -> RawTable:
+    """`target` and `weights` hold a value per row, for those that `spec` does not name as columns.
+
+    An array's columns are called x0, x1 and so on. A frame's named index can take a role, but is no feature.
+    """
+    frame = as_frame(data)
+    table = _from_array(data, spec.read) if frame is None else table_from_frame(frame, spec.read)
+    if frame is not None and not spec.read.transpose:
+        table.ignored = table.names[: len(table.names) - frame.shape[1]]
+    if spec.labels:
+        join_labels(table, spec)
+    if target is not None:
+        table.targets = [append_column(table, target, "y", frame)]
+    if weights is not None:
+        table.roles["weight"] = append_column(table, weights, "sample_weight", frame)
+    if isinstance(table.values, np.ndarray) and not table.values.flags.owndata:
+        table.values = table.values.copy()  # roles recode columns in place, and these are the caller's
+    return table
+
+
+def read_in_memory(data: Any, spec: DataSpec, target: Any = None) -> Reading:
+    """Here `spec.source` only names the table."""
+    return assign_roles(table_in_memory(data, spec, target), spec, spec.name or spec.source)
+
+
+def _from_array(data: Any, options: ReadOptions) -> RawTable:
+    matrix = data if hasattr(data, "nnz") else np.asarray(data)
+    if matrix.ndim != 2:
+        raise InputError(f"A table has rows and columns, but this has {matrix.ndim} dimension(s).")
+    if matrix.dtype.kind in "iufb":
+        return table_from_matrix(matrix.T if options.transpose else matrix)
+    return table_from_frame(pd.DataFrame(matrix).add_prefix("x"), options)
+
+
+def append_column(table: RawTable, values: Any, role: str, frame: pd.DataFrame | None = None) -> str:
+    """Add a column, and return the name that it gets."""
+    column = _as_series(values, role)
+    if len(column) != table.n_rows:
+        raise InputError(f"The table has {table.n_rows:,} rows, but {role} has {len(column):,} values.")
+    if frame is not None and isinstance(values, pd.Series | pd.DataFrame) and _reordered(frame, column):
+        table.warnings.append(
+            f"The table and {role} have the same index labels in different orders, and are paired by "
+            f"position. To pair them by label, pass {role}.loc[X.index]."
+        )
+    name = column.name.strip() if isinstance(column.name, str) and column.name.strip() else role
+    while name in table.names:
+        name += "_"
+    if column.dtype.kind in "iuf":
+        added = RawTable([name], column.to_numpy(float, na_value=np.nan)[None])
+    else:
+        added = table_from_frame(column.reset_index(drop=True).to_frame(name), ReadOptions())
+    table.append(added, [0], np.arange(table.n_rows))
+    return name
+
+
+def _as_series(values: Any, role: str) -> pd.Series:
+    if hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if isinstance(values, pd.Series):
+        return values
+    if isinstance(values, pd.Categorical | pd.Index):
+        return pd.Series(values)
+    # NumPy would turn a NaN in a list of text into "nan".
+    array = np.asarray(values, object if isinstance(values, list | tuple) else None)
+    if array.ndim == 0 or array.size != len(array):
+        raise InputError(f"{role} needs one value per row, but has the shape {array.shape}.")
+    return pd.Series(array.ravel())
+
+
+def _reordered(frame: pd.DataFrame, column: pd.Series) -> bool:
+    return not frame.index.equals(column.index) and set(frame.index) == set(column.index)

@@ -1,0 +1,1 @@
+"""Giving columns their roles: target, group, time, weight or feature."""

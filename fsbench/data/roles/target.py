@@ -1,0 +1,121 @@
+"""Whether a target holds classes or a quantity, and its values."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Notice
+from fsbench.data.checks.warnings import lookalikes
+from fsbench.data.limits import MAX_CLASSES, MAX_MAGNITUDE
+from fsbench.data.parsing.raw_table import RawTable, plain_label
+from fsbench.errors import InputError
+from fsbench.names import composed, match_name, quoted, suggest
+
+_FEW_LEVELS = 20
+_MOST_CODES = 100
+
+
+def find_class(typed: str, classes: Sequence[str], target: str) -> str:
+    """The class that `typed` means, be it spelt as in the file (1.0) or as fsbench prints it (1)."""
+    cell = composed(typed.strip())
+    label = next((form for form in (cell, plain_label(cell)) if form in classes), None)
+    if label is None and not cell.lstrip("+-")[:1].isdigit():  # folding would make -1 and 1 one name
+        label = match_name(cell, classes)
+    if label is None:
+        raise InputError(f'"{target}" has no class "{typed}". {suggest(typed, classes)}')
+    return label
+
+
+def settle_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str, str]) -> list[Notice]:
+    """Leave column j nominal if it holds classes, and numeric if it is a quantity."""
+    name = table.names[j]
+    if task == REGRESSION:
+        if relabel:
+            raise InputError("`relabel` renames classes, and with `task: regression` there are none.")
+        if not table.make_numeric(j):
+            raise InputError(
+                f'The target "{name}" holds text ({quoted(table.levels[j], 3)}), so it is no quantity. '
+                "Name another `target`, or leave `task` out."
+            )
+        return []
+    values = table.values[j][~np.isnan(table.values[j])]
+    distinct, sizes = np.unique(values, return_counts=True)
+    guessed, numeric = task != CLASSIFICATION and not relabel, j not in table.levels
+    if guessed and numeric and _is_quantity(distinct, sizes):
+        reason = (
+            f"It has {len(distinct):,} distinct numbers in {len(values):,} rows; "
+            "if they are classes, set `task` to classification."
+        )
+        return [Notice("note", reason, (name,))]
+    most = max(_FEW_LEVELS, len(values) / 2) if guessed and j not in table.declared else MAX_CLASSES
+    if len(distinct) > min(most, MAX_CLASSES):
+        likely = [table.names[other] for other, levels in table.levels.items() if 1 < len(levels) <= 30]
+        raise InputError(
+            f'The target "{name}" has {len(distinct):,} distinct values in {len(values):,} rows, so it looks '
+            f"{'continuous' if numeric else 'like an id or free text'}. "
+            f"Name another with `target`{f' (perhaps {quoted(likely, 3)})' if likely else ''}. "
+            f"If these are classes, set `task`; there can be {MAX_CLASSES:,} classes at most."
+        )
+    table.make_nominal(j)
+    if relabel:
+        _relabel(table, j, relabel)
+    if not (guessed and numeric and len(distinct) > 2):
+        return []
+    advice = "a quantity, set `task` to regression."
+    if len(distinct) > _FEW_LEVELS:
+        return [
+            Notice("warning", f'The target "{name}" is taken as {len(distinct)} classes. If it is {advice}')
+        ]
+    return [Notice("note", f"If its numbers are {advice}", (name,))]
+
+
+def _is_quantity(distinct: np.ndarray, sizes: np.ndarray) -> bool:
+    count, n = len(distinct), sizes.sum()
+    if (distinct != np.floor(distinct)).any():
+        return bool(count > min(10, max(n / 2, 2)))
+    if count <= _FEW_LEVELS:
+        return bool(count > max(10, n / 2))
+    # Many classes are numbered from 0 or 1 without a gap, and are of like size. Counts and prices are not.
+    numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == count - 1
+    return not (numbered and count <= min(_MOST_CODES, n / 5) and sizes.min() >= sizes.mean() / 2)
+
+
+def _relabel(table: RawTable, j: int, relabel: Mapping[str, str]) -> None:
+    try:
+        renamed = {find_class(old, table.levels[j], table.names[j]): new for old, new in relabel.items()}
+    except InputError as error:
+        raise InputError(f"`relabel`: {error}") from None
+    table.set_text(j, [label and (renamed.get(label, label).strip() or None) for label in table.text(j)])
+
+
+def target_values(table: RawTable, j: int, rows: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    """`y` and `classes` of a Dataset of these rows."""
+    name, values = table.names[j], table.values[j][rows]
+    distinct, codes = np.unique(values, return_inverse=True)
+    if not len(distinct):
+        raise InputError(f'The target "{name}" holds no labels. Name another with `target`.')
+    if j in table.levels:
+        classes = tuple(table.levels[j][int(code)] for code in distinct)
+        if len(classes) == 1:
+            raise InputError(
+                f'The target "{name}" holds one class only, "{classes[0]}": a constant leaves nothing to '
+                "predict. Name another with `target`."
+            )
+        return codes.astype(np.int64), classes
+    if abs(distinct).max() > MAX_MAGNITUDE:
+        raise InputError(
+            f'The target "{name}" holds infinity, or a number past the limit of {MAX_MAGNITUDE:g}.'
+        )
+    if len(distinct) == 1:
+        raise InputError(
+            f'The target "{name}" is constant, {distinct[0]:g} in every row, '
+            "which leaves nothing to predict. Name another with `target`."
+        )
+    return values, ()
+
+
+def label_warnings(name: str, classes: Sequence[str]) -> list[str]:
+    return [
+        f"{warning} If they are one class, merge them with `relabel`."
+        for warning in lookalikes(name, classes)
+    ]

@@ -1,0 +1,180 @@
+"""Starting and killing worker processes.
+
+A process that has started OpenMP's threads hangs its forks, and multiprocessing's other ways to start one
+run the caller's script again. So on Linux workers are forks of a server that holds the libraries and the
+compiled kernels, and runs on one thread. Elsewhere each is a new interpreter.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any
+
+from threadpoolctl import threadpool_info
+
+FORKS = sys.platform == "linux"
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
+)
+
+
+@dataclass
+class Channel:
+    """Pickles, streamed so that a large table is not copied on its way."""
+
+    reader: IO[bytes]
+    writer: IO[bytes]
+
+    @classmethod
+    def over(cls, end: socket.socket) -> "Channel":
+        with end:
+            return cls(end.makefile("rb"), end.makefile("wb"))
+
+    def send(self, message: object) -> None:
+        pickle.dump(message, self.writer, pickle.HIGHEST_PROTOCOL)
+        self.writer.flush()
+
+    def receive(self) -> Any:
+        return pickle.load(self.reader)
+
+    def close(self) -> None:
+        for stream in (self.reader, self.writer):
+            with suppress(OSError):
+                stream.close()
+
+
+HUNG_UP = (EOFError, OSError, pickle.UnpicklingError)  # what a channel raises once the far end is dead
+
+
+@dataclass
+class Process:
+    channel: Channel
+    kill: Callable[[], object]  # any thread may call this
+    release: Callable[[], object]  # once it is killed
+
+
+def start_process(rehearsals: object) -> Process:
+    """A new worker. `rehearsals` are what the server runs first, if it has not yet, for all later ones."""
+    if not FORKS:
+        child = _python("serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert child.stdout and child.stdin
+        return Process(Channel(child.stdout, child.stdin), child.kill, child.wait)
+    near, far = socket.socketpair()
+    channel = Channel.over(near)
+    try:
+        with far:
+            control = _SERVER.request(far)
+        channel.send(rehearsals)
+        pid = channel.receive()
+    except HUNG_UP:
+        channel.close()
+        raise
+    return Process(channel, partial(kill_group, pid), partial(_release, control, pid))
+
+
+def start_server() -> None:
+    if FORKS:
+        _SERVER.start()
+
+
+def start_server_early() -> None:
+    """For a command's first lines: while no OpenMP is loaded, the server can share this process's imports."""
+    if FORKS and not any(pool["user_api"] == "openmp" for pool in threadpool_info()):
+        _SERVER.start_as_fork()
+
+
+def kill_group(pid: int) -> None:
+    """A worker leads a group, so that what a plug-in started ends with it."""
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def _release(control: socket.socket, pid: int) -> None:
+    """The server collects a dead worker only when told, so that until then its id names no other process."""
+    with suppress(OSError):
+        control.send(b"%d" % pid)
+
+
+def _let_go_of_descriptors() -> None:
+    """A fork must not hold its parent's pipes open. The numbers stay taken, since objects still own them."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 2:
+            os.dup2(nothing, descriptor)
+
+
+def _python(function: str, **streams: Any) -> subprocess.Popen[bytes]:
+    code = f"import sys; sys.path[:] = sys.argv[1:]; from fsbench.study import serving; serving.{function}()"
+    command = [sys.executable, "-c", code, *map(str, sys.path)]
+    # In a group of its own, it leaves Ctrl-C to the driver.
+    return subprocess.Popen(
+        command, env=os.environ | ONE_THREAD, process_group=0 if FORKS else None, **streams
+    )
+
+
+class _Server:
+    """The driver's end of the fork server, which lasts as long as the driver does."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._control: socket.socket | None = None
+
+    def request(self, far_end: socket.socket) -> socket.socket:
+        """Ask for a worker that talks through `far_end`, and shares our standard error."""
+        control = self.start()
+        try:
+            socket.send_fds(control, [b"fork"], [far_end.fileno(), 2])
+        except OSError:  # the server was killed, so the next try starts another
+            with self._lock:
+                if self._control is control:
+                    self._control = None
+            raise
+        return control
+
+    def start(self) -> socket.socket:
+        with self._lock:
+            if self._control is None:
+                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    child = _python("serve_forks", stdin=theirs, stdout=subprocess.DEVNULL)
+                atexit.register(self._stop, child.pid, child.wait)
+                self._control = ours
+            return self._control
+
+    def start_as_fork(self) -> None:
+        from fsbench.execution.local import child as serving
+
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            if (pid := os.fork()) == 0:
+                os.setpgid(0, 0)
+                os.dup2(theirs.fileno(), 0)
+                _let_go_of_descriptors()
+                serving.serve_forks()
+        atexit.register(self._stop, pid, partial(os.waitpid, pid, 0))
+
+    def forget(self) -> None:
+        """A fork of the driver must not keep the driver's server alive."""
+        if self._control:
+            self._control.close()
+        self._lock, self._control = threading.Lock(), None
+        atexit.unregister(self._stop)
+
+    def _stop(self, pid: int, wait: Callable[[], object]) -> None:
+        with suppress(ChildProcessError, ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
+            wait()
+
+
+_SERVER = _Server()
+if FORKS:
+    os.register_at_fork(after_in_child=_SERVER.forget)

@@ -1,0 +1,77 @@
+"""Selectors and models as recipes, which any worker can build."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from fsbench.errors import InputError
+from fsbench.execution.plugins.loading import Plugin
+from fsbench.execution.plugins.nested_imports import built
+from fsbench.models.base import Model
+from fsbench.models.estimators import Imported
+from fsbench.models.registry import make_model
+from fsbench.selectors.base import STUDY_PARAMETERS, Selector
+from fsbench.selectors.foreign import ForeignRanker
+from fsbench.selectors.plugins import as_selector, configured
+from fsbench.selectors.registry import SELECTORS
+from fsbench.selectors.sizes import Size
+
+
+@dataclass(frozen=True)
+class Recipe:
+    label: str
+    name: str
+    parameters: dict[str, Any] = field(default_factory=dict)  # resolved, without the study's own
+    plugin: Plugin | None = None
+    revision: str = ""
+    unkeyed: tuple[str, ...] = ()  # parameters added later, at the values that act as released
+    grid_of: str | None = None
+    grid_point: dict[str, Any] = field(default_factory=dict)
+    nested: dict[str, Plugin] = field(default_factory=dict)  # what a plug-in's parameters import
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [self.plugin, *self.nested.values()] if self.plugin else []
+
+    @property
+    def keyed_parameters(self) -> dict[str, Any]:
+        return {key: value for key, value in self.parameters.items() if key not in self.unkeyed}
+
+    def identity(self) -> list[Any]:
+        """All about the method that determines a result. The label does not."""
+        return [None if self.plugin else self.name, self.keyed_parameters, self.revision]
+
+
+@dataclass(frozen=True)
+class SelectorRecipe(Recipe):
+    follows_k: bool = False
+    own_k: Size | None = None
+    wraps_model: bool = False
+    stochastic: bool = False
+    judge: "ModelRecipe | None" = None  # None for each model that scores it
+
+    def sizes(self, of_study: Sequence[Size]) -> Sequence[Size | None]:
+        return of_study if self.follows_k else [self.own_k]
+
+    def consults_model(self, size: Size | None) -> bool:
+        return self.wraps_model or bool(size and size.is_open)
+
+    def build(self) -> Selector:
+        if self.plugin is None:
+            return as_selector(SELECTORS[self.name], self.name, self.parameters)
+        given = built(self.parameters, self.nested)
+        selector = as_selector(self.plugin.load(), self.name, given, theirs=STUDY_PARAMETERS)
+        if isinstance(selector, ForeignRanker):
+            selector.origin = repr(self.identity())
+        return selector
+
+
+@dataclass(frozen=True)
+class ModelRecipe(Recipe):
+    def build(self) -> Model:
+        if self.plugin is None:
+            return make_model({"name": self.name, **self.parameters})
+        estimator = configured(self.plugin.load(), self.name, built(self.parameters, self.nested))
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            raise InputError(f'"{self.name}" is no model: it needs fit and predict.')
+        return Imported(estimator)

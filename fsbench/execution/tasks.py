@@ -1,0 +1,59 @@
+"""Units of work, as they travel to a worker."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from fsbench.core.splits import Splitter
+from fsbench.execution.plugins.loading import Plugin
+from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.selectors.sizes import Size
+from fsbench.store.records import Result
+from fsbench.study.config.schema import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One selector, classifier and k, in one run on one split."""
+
+    key: str
+    selector: SelectorRecipe
+    classifier: ModelRecipe
+    size: Size | None
+    fold: int
+    source_key: str | None = None  # the task whose subset size this one takes
+    run: int = 0
+    selection: str = ""  # tasks of a batch that agree in this share one selection, and each only scores it
+
+    @property
+    def judge(self) -> ModelRecipe:
+        """The model that the selector may consult."""
+        return self.selector.judge or self.classifier
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [
+            plugin for recipe in (self.selector, self.judge, self.classifier) for plugin in recipe.plugins
+        ]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Tasks that share rows and steps, and so run on one worker, in order."""
+
+    dataset: str
+    splitter: Splitter
+    settings: Settings
+    repeat: int
+    tasks: list[Task]
+    source_sizes: dict[str, int] = field(default_factory=dict)  # of `same_as` sources that are done
+    selections: dict[str, Result] = field(default_factory=dict)  # that another model has scored already
+
+    def after(self, results: Iterable[Result]) -> "Batch":
+        """What is left once these results are in."""
+        done = {result.key: result for result in results}
+        good = {key: result for key, result in done.items() if result.error is None}
+        tasks = [task for task in self.tasks if task.key not in done]
+        sizes = self.source_sizes | {key: len(result.features) for key, result in good.items()}
+        needed = {task.selection for task in tasks if task.selection}
+        made = {t.selection: good[t.key] for t in self.tasks if t.key in good and t.selection in needed}
+        return replace(self, tasks=tasks, source_sizes=sizes, selections=self.selections | made)

@@ -1,0 +1,1 @@
+"""From stored results to the comparisons that tables, figures and text present."""

@@ -1,0 +1,1 @@
+"""The report's tables, as data and as plain text."""

@@ -1,0 +1,27 @@
+"""How many rows a search looks at."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fsbench.core.splits import inner_splits
+from fsbench.models.base import Model
+from fsbench.selectors.inner_cv import InnerValidation
+from fsbench.selectors.problem import Problem
+
+_ROWS_SCORED = 1500  # a smaller table is split again and again, until about this many rows are scored
+
+
+def affordable(problem: Problem, model: Model) -> InnerValidation:
+    """The inner splits: thinned for a long table, and repeated for a short one if the model is quick."""
+    inner, random = problem.validation, problem.random("auto")
+    rows, splits, most = inner.data, list(inner.splits), model.reach[1]
+    if rows.n_rows > most:
+        counts = np.bincount(rows.strata)[rows.strata]
+        kept = random.random(rows.n_rows) < np.maximum(most / rows.n_rows, 10 / counts)
+        thinned = [(train[kept[train]], test[kept[test]]) for train, test in splits]
+        splits = [split for split in thinned if min(map(len, split))] or splits
+    elif inner.redrawable and model.compiled:
+        for _ in range(min(_ROWS_SCORED // rows.n_rows, 10) - 1):
+            splits += inner_splits(rows, len(inner.splits), random)
+    return replace(inner, splits=splits, model=model)

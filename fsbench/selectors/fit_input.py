@@ -1,0 +1,95 @@
+"""What a selector's `fit` is given, as the Dataset and inner splits that a study would have."""
+
+import warnings
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsbench.core.dataset import Dataset, Notice
+from fsbench.core.splits import Split
+from fsbench.data.checks.warnings import suspicions_of
+from fsbench.data.formats.in_memory import table_in_memory
+from fsbench.data.roles.assign import assign_roles
+from fsbench.data.spec import DataSpec
+from fsbench.errors import InputError
+
+_IN_PYTHON = ' With `fit`, drop a column from X, give it the dtype "category", or pass it as `groups`.'
+
+
+@dataclass(frozen=True, eq=False)
+class FitInput:
+    dataset: Dataset
+    shape: tuple[int, int]  # of X
+    rows: np.ndarray  # the position in X of each of the dataset's rows
+    columns: np.ndarray  # and of each of its features
+    groups: np.ndarray | None  # of the dataset's rows, as the caller labelled them
+
+    def per_column(self, values: np.ndarray) -> np.ndarray:
+        """A value per column of X, from one per feature. A column that was left out has NaN."""
+        spread = np.full(self.shape[1], np.nan)
+        spread[self.columns] = values
+        return spread
+
+    def inner(self, cv: Any) -> int | list[Split]:
+        """`Problem.inner` for a count of folds, a scikit-learn splitter, or pairs of positions in X."""
+        from sklearn.model_selection import PredefinedSplit, check_cv
+
+        if isinstance(cv, Integral) and int(cv) > 1:
+            return int(cv)
+        data, splitter = self.dataset, check_cv(cv, self.dataset.y, classifier=bool(self.dataset.classes))
+        positions = np.arange(data.n_rows)
+        if isinstance(cv, PredefinedSplit) or not (cv is None or hasattr(cv, "split")):
+            positions = np.full(self.shape[0], -1)
+            positions[self.rows] = np.arange(data.n_rows)
+        pairs = list(splitter.split(data.columns.T, data.y, self.groups))
+        try:
+            placed = [(positions[train], positions[test]) for train, test in pairs]
+        except IndexError as error:
+            raise InputError(f"`cv` does not fit the {self.shape[0]:,} rows of X: {error}.") from None
+        splits = [(train[train >= 0], test[test >= 0]) for train, test in placed]
+        if not (splits := [split for split in splits if all(map(len, split))]):
+            raise InputError("`cv` gives no split with labelled rows on both sides.")
+        return splits
+
+
+def read_fit_input(X: Any, y: Any, groups: Any, weights: Any, task: Any, named: bool) -> FitInput:
+    """X is a pandas frame, an array or a scipy matrix. Unless it is `named`, columns go by position."""
+    spec = DataSpec("X", task=task)
+    table = table_in_memory(X, spec, _with_sorted_classes(y), weights)
+    start = len(table.ignored)  # the index's columns come first
+    if not named:
+        table.names[start : start + X.shape[1]] = map(str, range(X.shape[1]))
+    if groups is not None:
+        if np.shape(groups)[:1] != X.shape[:1]:
+            raise InputError(f"X has {X.shape[0]:,} rows, but `groups` has the shape {np.shape(groups)}.")
+        groups = np.asarray(groups).ravel()
+    if table.problems:
+        raise InputError(next(iter(table.problems.values())) + _IN_PYTHON)
+    dataset, rows, columns, _ = assign_roles(table, spec, "X", screened=False)
+    if groups is not None:
+        dataset = replace(dataset, groups=pd.factorize(groups, use_na_sentinel=False)[0][rows])
+    for notice in (*dataset.notices, *(_suspected_ids(dataset) if named else ())):
+        if notice.kind not in ("choice", "note"):
+            remedy = _IN_PYTHON if notice.kind in ("unusable", "id") else ""
+            warnings.warn(notice.text + remedy, stacklevel=3)
+    return FitInput(dataset, X.shape, rows, columns - start, None if groups is None else groups[rows])
+
+
+def _suspected_ids(dataset: Dataset) -> list[Notice]:
+    """The commands also screen for leaks, which would slow down every fold of a grid search."""
+    if dataset.is_sparse:
+        return []
+    whole = np.flatnonzero(~(dataset.columns[:, :100] % 1 > 0).any(axis=1))
+    varied = [j for j in whole if len(pd.unique(dataset.columns[j])) > dataset.n_rows / 2]
+    notices = suspicions_of(dataset.with_features(np.array(varied))) if varied else []
+    return [notice for notice in notices if notice.kind == "id"]
+
+
+def _with_sorted_classes(y: Any) -> Any:
+    """The classes' order steers the inner folds, and should not depend on y's dtype."""
+    if isinstance(y, pd.Series) and isinstance(y.dtype, pd.CategoricalDtype):
+        return y.cat.reorder_categories(pd.factorize(y.cat.categories, sort=True)[1])
+    return y

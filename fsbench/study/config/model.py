@@ -1,0 +1,151 @@
+"""The experiment config, checked in full before any work."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from fsbench.core.dataset import Dataset
+from fsbench.core.splits import Splitter
+from fsbench.data.formats.published_scores import read_scores
+from fsbench.data.spec import DataSpec
+from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.models.metrics import DEFAULT_METRICS, METRICS
+from fsbench.models.registry import default_model
+from fsbench.names import match_name, suggest
+from fsbench.parameters import check_parameters
+from fsbench.selectors.base import SizedSelector
+from fsbench.selectors.searches.search import Search
+from fsbench.selectors.sizes import Size
+from fsbench.study.config.methods import read_judge, read_model, read_selector, read_size
+from fsbench.study.config.param_grid import R, read_each
+from fsbench.study.config.schema import DATASET_KEYS, KEYS, Outline, Settings, read_outline
+from fsbench.study.config.yaml_nodes import Entry
+
+_KEYS, _DATASET_KEYS = KEYS, DATASET_KEYS
+
+
+@dataclass(frozen=True)
+class DatasetConfig:
+    spec: DataSpec
+    sizes: tuple[Size, ...]
+    splitter: Splitter
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    settings: Settings
+    datasets: list[DatasetConfig]
+    selectors: list[SelectorRecipe]
+    classifiers: list[ModelRecipe]  # none leaves it to each dataset
+    reference: str
+    published: list[dict[str, Any]]
+    report: dict[str, Any] = field(default_factory=dict)  # the fields of ReportOptions that it sets
+    metrics: tuple[str, ...] = ()  # those that it names: one at most for each kind of target
+    inputs: tuple[Path, ...] = field(
+        default=(), compare=False
+    )  # the files that it may read, which no output may replace
+
+    def models(self, dataset: Dataset) -> list[ModelRecipe]:
+        return self.classifiers or [read_model(Entry(None, "", typed=default_model(dataset)), Path())]
+
+    def metric(self, dataset: Dataset) -> str:
+        serving = (
+            name for name in (*self.metrics, self.settings.metric) if METRICS[name].task == dataset.task
+        )
+        return next(serving, DEFAULT_METRICS[dataset.task])
+
+    def selector(self, label: str) -> SelectorRecipe:
+        return next(selector for selector in self.selectors if selector.label == label)
+
+    def runs(self, selector: SelectorRecipe, size: Size | None) -> int:
+        """A selector that takes its size from a stochastic one is repeated with it."""
+        sized_by_chance = size and size.same_as and self.selector(size.same_as).stochastic
+        return self.settings.runs if selector.stochastic or sized_by_chance else 1
+
+
+def load_config(source: str | Path | Mapping[str, Any] | Outline) -> Config:
+    outline = source if isinstance(source, Outline) else read_outline(source)
+    given, folder = outline.given, outline.folder
+    models = []
+    if "models" in given:
+        models = [model for model, _ in _read_methods(given["models"], lambda e: read_model(e, folder))]
+    selectors = _read_selectors(outline, models)
+    sizes = _read_sizes(given["k"], selectors) if "k" in given else (Size("25%"),)
+    datasets = []
+    for dataset in outline.datasets:
+        own_sizes = _read_sizes(dataset.given["k"], selectors) if "k" in dataset.given else sizes
+        datasets.append(DatasetConfig(dataset.spec, own_sizes, Splitter(**dataset.cv)))
+    inputs = [folder / name for each in datasets for name in (each.spec.source, each.spec.labels) if name]
+    inputs += [outline.path] if outline.path else []
+    published = []
+    if "published" in given:
+        inputs.append(folder / given["published"].text())
+        with given["published"].blamed():
+            published = read_scores(inputs[-1])
+    labels = [selector.label for selector in selectors]
+    reference = given["reference"].choice(labels) if "reference" in given else labels[0]
+    return Config(
+        outline.name,
+        outline.settings,
+        datasets,
+        selectors,
+        models,
+        reference,
+        published,
+        outline.report,
+        outline.metrics,
+        tuple(inputs),
+    )
+
+
+def _read_selectors(outline: Outline, models: list[ModelRecipe]) -> list[SelectorRecipe]:
+    given, folder, search = outline.given, outline.folder, {}
+    if outline.search:
+        with given["search"].blamed():
+            search = check_parameters(Search, "search", {key: e.plain() for key, e in outline.search.items()})
+    judge = read_judge(given["judge"], folder, models) if "judge" in given else None
+    placed = _read_methods(given["selectors"], lambda entry: read_selector(entry, search, folder, models))
+    selectors = [selector for selector, _ in placed]
+    return [replace(_with_checked_k(s, entry, selectors), judge=s.judge or judge) for s, entry in placed]
+
+
+def _read_methods(listed: Entry, read_one: Callable[[Entry], R]) -> list[tuple[R, Entry]]:
+    """Each method, with the entry that it comes from."""
+    by_label: dict[str, tuple[R, Entry]] = {}
+    for entry in listed.as_list():
+        for recipe in read_each(entry, read_one):
+            if recipe.label in by_label:
+                entry.fail(f'"{recipe.label}" is listed twice. Remove one, or give it a `label` of its own.')
+            by_label[recipe.label] = recipe, entry
+    return list(by_label.values())
+
+
+def _with_checked_k(recipe: SelectorRecipe, entry: Entry, selectors: list[SelectorRecipe]) -> SelectorRecipe:
+    if recipe.own_k is None:
+        return recipe
+    return replace(recipe, own_k=_checked_size(recipe.own_k, entry, [recipe], selectors))
+
+
+def _read_sizes(entry: Entry, selectors: list[SelectorRecipe]) -> tuple[Size, ...]:
+    followers = [selector for selector in selectors if selector.follows_k]
+    sizes = [_checked_size(read_size(item), item, followers, selectors) for item in entry.as_list()]
+    return tuple(dict.fromkeys(sizes)) or entry.fail("Give at least one k.")
+
+
+def _checked_size(
+    size: Size, entry: Entry, users: list[SelectorRecipe], selectors: list[SelectorRecipe]
+) -> Size:
+    if size.same_as is None:
+        for selector in (user.build() for user in users if size.is_open):
+            assert isinstance(selector, SizedSelector)
+            with entry.blamed():
+                selector.check_size(size)
+        return size
+    sources = [s.label for s in selectors if not s.follows_k and not (s.own_k and s.own_k.same_as)]
+    label = match_name(size.same_as, sources) or entry.fail(
+        f'`same_as` needs a listed selector that sizes its own subset, and "{size.same_as}" is not one. '
+        + suggest(size.same_as, sources)
+    )
+    return Size(f"same_as:{label}")

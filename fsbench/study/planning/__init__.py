@@ -1,0 +1,1 @@
+"""From a checked config to datasets and keyed tasks."""

@@ -1,0 +1,168 @@
+"""From a config and its data to keyed tasks, grouped into batches."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from fsbench.core.dataset import Dataset
+from fsbench.errors import InputError
+from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.execution.tasks import Batch, Task
+from fsbench.selectors.sizes import Size
+from fsbench.store.records import Cell, Result
+from fsbench.study.config.model import Config, DatasetConfig
+
+MAX_TASKS = 1_000_000
+# Raise this when splitting, imputation or the metrics change results, so that stored ones are recomputed.
+_PROTOCOL_REVISION = 1
+
+
+@dataclass
+class Plan:
+    keys: dict[Cell, str] = field(default_factory=dict)
+    batches: list[Batch] = field(default_factory=list)
+
+    def left_after(self, stored: Mapping[str, Result], shard: tuple[int, int] = (1, 1)) -> list[Batch]:
+        """The shard's batches, without the tasks that have a good result."""
+        good = {key: result for key, result in stored.items() if result.error is None}
+        left = []
+        turns: dict[str, int] = {}
+        for batch in self.batches:
+            # Dealt per dataset, so that one that a shard cannot load does not shift the others.
+            turn = turns[batch.dataset] = turns.get(batch.dataset, zlib.crc32(batch.dataset.encode())) + 1
+            if turn % shard[1] == shard[0] - 1:
+                left.append(batch.after(good[task.key] for task in batch.tasks if task.key in good))
+        # Each round of splits has the same mix of work, which makes the time left predictable.
+        return sorted((b for b in left if b.tasks), key=lambda b: (b.tasks[0].run, b.repeat, b.tasks[0].fold))
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A selector, classifier and k on one dataset. `identity` covers all but the split and the run."""
+
+    selector: SelectorRecipe
+    classifier: ModelRecipe
+    size: Size | None
+    identity: str
+    selection: str  # as `identity`, but for the classifier that only scores
+    runs: int
+    source: "_Line | None"
+
+    def key(self, repeat: int, fold: int, run: int) -> str:
+        place = f"{repeat} {fold} {run}" if run else f"{repeat} {fold}"
+        return hashlib.sha256(f"{self.identity} {place}".encode()).hexdigest()[:32]
+
+    def task(self, repeat: int, fold: int, run: int) -> Task:
+        source_key = (
+            self.source.key(repeat, fold, run if self.source.runs > 1 else 0) if self.source else None
+        )
+        key, selection = self.key(repeat, fold, run), f"{self.selection} {run}"
+        return Task(key, self.selector, self.classifier, self.size, fold, source_key, run, selection)
+
+
+def make_plan(config: Config, datasets: list[tuple[DatasetConfig, Dataset]]) -> Plan:
+    check_task_count(
+        config, [(e.sizes, e.splitter.repeats * e.splitter.n_folds(data)) for e, data in datasets]
+    )
+    plan = Plan()
+    planned: set[tuple[str, ...]] = set()
+    for entry, data in datasets:
+        lines, folds = list(_lines(config, entry, data)), range(entry.splitter.n_folds(data))
+        repeats, settings = (
+            range(entry.splitter.repeats),
+            replace(config.settings, metric=config.metric(data)),
+        )
+        for line in lines:
+            k = line.size.text if line.size and line.selector.follows_k else ""
+            for place in ((r, f, run) for r in repeats for f in folds for run in range(line.runs)):
+                cell = Cell(data.name, line.selector.label, line.classifier.label, k, *place)
+                plan.keys[cell] = line.key(*place)
+        scopes = [folds] if settings.selection_sees == "all" else [range(f, f + 1) for f in folds]
+        for group in _groups(lines, len(data.candidates)):
+            for repeat in repeats:
+                for scope in scopes:
+                    tasks = [line.task(repeat, fold, run) for fold in scope for line, run in group]
+                    if (keys := tuple(task.key for task in tasks)) not in planned:
+                        planned.add(keys)
+                        plan.batches.append(Batch(data.name, entry.splitter, settings, repeat, tasks))
+    return plan
+
+
+def check_task_count(config: Config, datasets: list[tuple[tuple[Size, ...], int]]) -> None:
+    """`datasets` holds each one's values of k and its count of splits."""
+    count = max(len(config.classifiers), 1) * sum(
+        splits * config.runs(selector, size)
+        for sizes, splits in datasets
+        for selector in config.selectors
+        for size in selector.sizes(sizes)
+    )
+    if count > MAX_TASKS:
+        raise InputError(
+            f"The config asks for {count:,} tasks or more, and the limit is {MAX_TASKS:,}. "
+            "Lower the repeats, the runs or the values of k, or split the study."
+        )
+
+
+def _lines(config: Config, entry: DatasetConfig, data: Dataset) -> Iterator[_Line]:
+    settings, metric = config.settings, config.metric(data)
+    splitting = entry.splitter.as_dict() | {"repeats": None}
+    shared = [_PROTOCOL_REVISION, data.checksum, data.always_keep, splitting, settings.seed]
+    shared += [settings.selection_sees, "codes" if data.levels_as_numbers else "levels"]
+
+    def line(selector: SelectorRecipe, classifier: ModelRecipe, size: Size | None) -> _Line:
+        source = None
+        sized: list[Any] = []
+        if size and size.same_as:
+            sizer = config.selector(size.same_as)
+            source = line(sizer, classifier, sizer.own_k)
+            sized = [source.identity]
+        elif size:
+            sized = [size.count(len(data.candidates)) or size.text]
+        parts = [shared, selector.identity(), classifier.identity(), *sized]
+        selection = [selector.identity(), source.selection if source else sized]
+        if selector.consults_model(size):
+            judging = selector.judge or classifier
+            judge = judging.identity()
+            parts += [metric, settings.inner_folds if settings.selection_sees == "train" else None]
+            selection.append(judge)
+            if judge != classifier.identity():
+                parts.append(judge)
+            if (revision := selector.build()._revision_with(judging.build(), data)) > 1:
+                parts.append(revision)
+        runs = config.runs(selector, size)
+        return _Line(selector, classifier, size, _digest(parts), _digest(selection), runs, source)
+
+    models = config.models(data)
+    for selector in config.selectors:
+        for classifier in models:
+            for size in selector.sizes(entry.sizes):
+                yield line(selector, classifier, size)
+
+
+def _digest(parts: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()
+
+
+def _groups(lines: list[_Line], n_candidates: int) -> list[list[tuple[_Line, int]]]:
+    """The lines and runs that share a batch: the filters, with all that `same_as` ties together.
+
+    Each other search, and each further run, has its own. These come last, so that more runs shift no shard.
+    """
+    sources = {line.source.identity for line in lines if line.source}
+    distinct = {line.identity: line for line in reversed(lines)}
+    groups: dict[tuple[str, int] | None, list[tuple[_Line, int]]] = {}
+    for run in range(max(line.runs for line in lines)):
+        for line in (line for line in reversed(distinct.values()) if run < line.runs):
+            tied = line.source or line.identity in sources
+            apart = (line.selector.wraps_model or run > 0) and not tied
+            groups.setdefault((line.selector.label, run) if apart else None, []).append((line, run))
+
+    def order(member: tuple[_Line, int]) -> tuple[bool, int]:
+        # Sources come first; then the largest k, whose ranking serves the smaller ones.
+        line, _ = member
+        return line.identity not in sources, -((line.size and line.size.count(n_candidates)) or 0)
+
+    return [sorted(group, key=order) for group in groups.values()]
