@@ -15,7 +15,7 @@ $(VENV)/.installed: pyproject.toml
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/pip install --quiet --editable '.[dask,dev]'
+	$(BIN)/pip install --quiet --editable '.[dask,dev,docs]'
 	touch $@
 
 demo: install
