@@ -1,0 +1,1 @@
+"""Kernels for right-censored survival times."""
