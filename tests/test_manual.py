@@ -1,27 +1,23 @@
-"""Runs the manual's examples.
-
-A block that starts with a file's name in a comment is saved under that name. Other `python` blocks and the
-lines of `sh` blocks are run. `bash` and `py` blocks need a network or a cluster, and are not.
-"""
+"""Runs the manual's examples, and checks its links and tables. docs/writing-docs.md describes the format."""
 
 import re
-import shlex
 from dataclasses import fields
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from docs.tools.examples import PAGES, ROOT, examples, run
+from docs.tools.refresh import with_current_tables
 from fsbench.models.registry import MODELS
 from fsbench.selectors.base import STUDY_PARAMETERS
 from fsbench.selectors.registry import SELECTORS
 from fsbench.study.config.model import _DATASET_KEYS, _KEYS
 from tests.studies import planted
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+def page_id(page):
+    return f"{page.parent.name}/{page.name}" if page.parent != ROOT else page.name
 
 
 def write_patients():
@@ -33,19 +29,12 @@ def write_patients():
         frame.to_excel(f"{name}.xlsx", sheet_name="Visits", index=False)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name)
-def test_examples_run(page, cli):
-    write_patients()
-    for language, text in BLOCK.findall(page.read_text()):
-        if named := re.match(r"# (\S+\.(py|yaml))\n", text):
-            Path(named[1]).write_text(text)
-        elif language == "python":
-            exec(text, {})
-        else:
-            assert language == "sh", "name the config in its first line"
-            for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
-                outcome = cli(*words)
-                assert (program, outcome.exit_code) == ("fsbench", 0), outcome.stderr
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page.read_text())], ids=page_id)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    if "patients." in page.read_text():
+        write_patients()
+    list(run(examples(page.read_text(), with_shortcuts=True)))
     if page.name == "extending.md":
         check_the_plugins(pd.read_csv("results/mine/folds.csv").groupby("selector"))
 
@@ -67,9 +56,20 @@ def test_every_key_method_and_parameter_is_in_the_manual():
         assert not [word for word in words if not re.search(f"`{word}[`:]", methods)], name
 
 
-@pytest.mark.parametrize(
-    "page", [*PAGES, *ROOT.glob("*/README.md")], ids=lambda p: f"{p.parent.name}/{p.name}"
-)
+def test_measured_tables_match_their_result_files():
+    stale = [page_id(page) for page in PAGES if with_current_tables(page.read_text()) != page.read_text()]
+    assert stale == [], "Run `python -m docs.tools.refresh`."
+
+
+def test_a_measured_table_is_rewritten_from_its_file(tmp_path):
+    (tmp_path / "scores.csv").write_text("Selector,AUC\na|b,0.912345678\nall,0.90\n")
+    marker = f"<!-- table: {tmp_path / 'scores.csv'} -->"
+    lines = with_current_tables(f"{marker}\n| old | 0.99 |\n<!-- end -->\nafter").split("\n")
+    table = ["| Selector | AUC |", "| --- | ---: |", r"| a\|b | 0.9123 |", "| all | 0.90 |"]
+    assert lines == [marker, "", *table, "", "<!-- end -->", "after"]
+
+
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("*/README.md")], ids=page_id)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page

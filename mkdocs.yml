@@ -1,0 +1,89 @@
+site_name: fsbench
+site_description: Which columns to keep, and leak-free benchmarks of feature selection
+site_dir: build/site
+strict: true
+use_directory_urls: false  # so that the pages also open from the disk
+exclude_docs: tools/
+
+theme:
+  name: material
+  font: false  # the site loads nothing from the network
+  icon:
+    logo: material/table-column
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: blue grey
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: blue grey
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+extra_css: [site.css]
+
+validation:
+  links:
+    absolute_links: warn
+    anchors: warn
+    unrecognized_links: warn
+
+hooks: [docs/tools/site_hooks.py]
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            docstring_style: numpy
+            docstring_section_style: list
+            heading_level: 3
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_root_heading: true
+            show_source: false
+            filters: ["!^_"]
+
+markdown_extensions:
+  - attr_list
+  - mkdocs-click
+  - pymdownx.highlight:
+      pygments_lang_class: true
+  - pymdownx.superfences
+  - tables
+  - toc:
+      permalink: true
+      toc_depth: 3
+      # The same anchors as on GitHub, so that one link serves both.
+      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
+
+# This sets the order. A page that is not listed joins the end of its folder's section.
+nav:
+  - Home: index.md
+  - Tutorials:
+      - tutorials/which-columns.md
+  - Guides:
+      - guides/select.md
+      - guides/data.md
+      - guides/extending.md
+      - guides/evolutionary.md
+      - guides/report.md
+      - guides/clusters.md
+  - Reference:
+      - reference/cli.md
+      - reference/api.md
+      - reference/config.md
+      - reference/glossary.md
+  - Methods:
+      - methods/models.md
+      - methods/filters.md
+      - methods/searches.md
+      - methods/statistics.md
+  - Measurements:
+      - measurements/leaderboard.md
+      - measurements/performance.md
+      - measurements/reproduction.md
+  - Development:
+      - architecture.md
+      - writing-docs.md
