@@ -1,6 +1,7 @@
 """`fsbench datasets`."""
 
 import logging
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -26,6 +27,7 @@ def list_datasets() -> None:
 
     from fsbench.data.load import BUNDLED
     from fsbench.data.sources.catalogue import catalogue, local_copy
+    from fsbench.data.sources.examples import EXAMPLES
     from fsbench.data.sources.synthetic import GENERATORS
 
     rows = []
@@ -42,7 +44,10 @@ def list_datasets() -> None:
             colalign=("left", "left", "right", "right", "right"),
         )
     )
-    click.echo("\nWith no download:\n  " + ", ".join(f"sklearn:{name}" for name in BUNDLED))
+    click.echo("\nWith no download:")
+    for name, example in EXAMPLES.items():
+        click.echo(f"  example:{name} (generated: {example.summary})")
+    click.echo("  " + ", ".join(f"sklearn:{name}" for name in BUNDLED))
     for name, (_, sizes) in GENERATORS.items():
         click.echo(f"  synthetic:{name}?{'&'.join(f'{key}={value}' for key, value in sizes.items())}&seed=0")
 
@@ -61,6 +66,33 @@ def show(spec: "DataSpec", offline: bool) -> None:
     )
     for warning in dataset.warnings:
         logger.warning("%s", warning)
+
+
+@command.command("export")
+@click.argument("data")
+@click.option(
+    "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The CSV file to write."
+)
+@click.option("--offline", is_flag=True, help="Download nothing.")
+def export(data: str, out: Path, offline: bool) -> None:
+    """Write DATA, such as example:churn, as a CSV file.
+
+    An existing file with other content is never replaced.
+    """
+    from fsbench.data.source import Source
+    from fsbench.data.spec import DataSpec
+    from fsbench.outputs import csv_text, write_whole
+
+    if out.suffix.lower() != ".csv":
+        raise InputError(
+            f"The table is written as CSV, so --out needs a name that ends in .csv, not {out.name}."
+        )
+    source = Source(DataSpec(data), offline)
+    content = csv_text(source.cells(source.column_names)).encode()
+    if out.exists() and out.read_bytes() != content:
+        raise InputError(f"{out} exists, with other content. Move it away, or name another file with --out.")
+    write_whole(out, content)
+    click.echo(f"Wrote {out}: {source.n_rows:,} rows, {len(source.column_names):,} columns.")
 
 
 @command.command("fetch")

@@ -11,14 +11,26 @@ from fsbench.data.roles.assign import Reading, assign_roles
 from fsbench.data.roles.join_labels import join_labels
 from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
+from fsbench.names import quoted
+
+_ONE_TARGET = (
+    "fsbench selects for one target at a time, so run it once for each. For a time-to-event outcome, name "
+    "the follow-up time as the target, and the other column as `event`."
+)
 
 
 def as_frame(data: Any) -> pd.DataFrame | None:
     """A pandas, polars or Arrow table as pandas; None for anything else."""
     if isinstance(data, pd.DataFrame):
         return data
+    data = _collected(data)
     converted = data.to_pandas() if hasattr(data, "to_pandas") else None
     return converted if isinstance(converted, pd.DataFrame) else None
+
+
+def _collected(data: Any) -> Any:
+    """A polars LazyFrame is a query, which has rows only once it is run."""
+    return data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
 
 
 def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any = None) -> RawTable:
@@ -33,7 +45,7 @@ def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any 
     if spec.labels:
         join_labels(table, spec)
     if target is not None:
-        table.targets = [append_column(table, target, "y", frame)]
+        attach_target(table, target, frame)
     if weights is not None:
         table.roles["weight"] = append_column(table, weights, "sample_weight", frame)
     if isinstance(table.values, np.ndarray) and not table.values.flags.owndata:
@@ -53,6 +65,36 @@ def _from_array(data: Any, options: ReadOptions) -> RawTable:
     if matrix.dtype.kind in "iufb":
         return table_from_matrix(matrix.T if options.transpose else matrix)
     return table_from_frame(pd.DataFrame(matrix).add_prefix("x"), options)
+
+
+def attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None = None) -> None:
+    """Add the target's values. scikit-survival's structured array adds an event and a follow-up time."""
+    if isinstance(target, np.ndarray) and target.dtype.names:
+        event, time = _survival_fields(target)
+        table.roles["event"] = append_column(table, pd.Series(target[event], name=event), "event")
+        target = pd.Series(target[time], name=time)
+    elif _lists_columns(target, table):
+        names = list(map(str, target))
+        if len(names) == 1:
+            raise InputError(f'The target is a list. Give the name of its column alone, as "{names[0]}".')
+        raise InputError(f"The target lists several columns, {quoted(names)}. {_ONE_TARGET}")
+    table.targets = [append_column(table, target, "y", frame)]
+
+
+def _survival_fields(target: np.ndarray) -> tuple[str, str]:
+    """The names of the event and of the time. The event is the Boolean field, or else the first."""
+    names = sorted(target.dtype.names or (), key=lambda name: target.dtype[name].kind != "b")
+    if len(names) != 2 or target.ndim != 1:
+        raise InputError(
+            f"A structured array as y needs two fields, the event and the time, but has {quoted(names)}."
+        )
+    return names[0], names[1]
+
+
+def _lists_columns(target: Any, table: RawTable) -> bool:
+    if not isinstance(target, list | tuple | pd.Index) or not 0 < len(target) != table.n_rows:
+        return False
+    return set(map(str, target)) <= set(table.names)
 
 
 def append_column(table: RawTable, values: Any, role: str, frame: pd.DataFrame | None = None) -> str:
@@ -77,6 +119,7 @@ def append_column(table: RawTable, values: Any, role: str, frame: pd.DataFrame |
 
 
 def _as_series(values: Any, role: str) -> pd.Series:
+    values = _collected(values)
     if hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
@@ -88,7 +131,8 @@ def _as_series(values: Any, role: str) -> pd.Series:
     # NumPy would turn a NaN in a list of text into "nan".
     array = np.asarray(values, object if isinstance(values, list | tuple) else None)
     if array.ndim == 0 or array.size != len(array):
-        raise InputError(f"{role} needs one value per row, but has the shape {array.shape}.")
+        remedy = f" {_ONE_TARGET}" if role == "y" and array.ndim == 2 and len(array) > 1 else ""
+        raise InputError(f"{role} needs one value per row, but has the shape {array.shape}.{remedy}")
     return pd.Series(array.ravel())
 
 

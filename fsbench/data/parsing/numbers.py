@@ -1,5 +1,7 @@
 """Numbers as people type them, for a whole table's cells at once."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +18,7 @@ MARKERS = (
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SIGNS = r"[$€£¥%]"
 _SPACES = "[ \u00a0\u202f'’]"
+_AMOUNT = rf"[\d.,](?:[\d.,]|{_SPACES})*?"
 
 
 def matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
@@ -29,6 +32,9 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str | None, separator: str) -
     bare = pc.replace_substring_regex(
         pc.replace_substring(odd, "−", "-"), rf"{_SPACES}*{_SIGNS}{_SPACES}*", ""
     )
+    # Accountants write a negative amount in parentheses, and some ledgers put its minus sign last.
+    bare = pc.replace_substring_regex(bare, rf"^\( ?({_AMOUNT}) ?\)$", r"-\1")
+    bare = pc.replace_substring_regex(bare, rf"^({_AMOUNT}[.,]\d\d)-$", r"-\1")
     decimal = decimal or _decimal_mark(cells, bare, separator)
     numbers = np.full(len(cells), np.nan)
     start = 0
@@ -38,8 +44,15 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str | None, separator: str) -
         found = _with_marks(part, decimal) if decimal == "," else pc.cast(part, pa.float64()).to_numpy()
         numbers[span][plain[span]] = found
         start = span.stop
-    numbers[~plain] = _with_marks(bare, decimal) / np.where(matches(odd, "%$"), 100, 1)
+    numbers[~plain] = _with_marks(bare, decimal) / np.where(matches(odd, r"%\)?$"), 100, 1)
     return numbers, decimal
+
+
+def numbers_in(labels: Sequence[str], decimal: str) -> tuple[np.ndarray, list[str]]:
+    """Each label's number, or NaN; and the labels that are neither a number nor a missing-value marker."""
+    numbers, _ = parse_numbers(pa.chunked_array([list(labels)], pa.string()), decimal, ",")
+    unread = (labels[i] for i in np.flatnonzero(np.isnan(numbers)))
+    return numbers, [label for label in unread if label.lower() not in MARKERS]
 
 
 def _with_marks(cells: pa.ChunkedArray, decimal: str) -> np.ndarray:

@@ -39,6 +39,7 @@ class RawTable:
     problems: dict[int, str] = field(default_factory=dict)  # errors, unless dropped or called categorical
     remarks: dict[int, str] = field(default_factory=dict)  # warnings, if the column is used
     spelling: Callable[[int], np.ndarray] | None = None  # a numeric column's cells as they were typed
+    decimal: str = "."  # the decimal mark of the cells
     row_names: list[str] | None = None
     row_numbers: Sequence[int] | None = None  # in the file
     repeats: dict[int, int] = field(default_factory=dict)  # a renamed column, and the first of its name

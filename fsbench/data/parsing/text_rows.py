@@ -107,6 +107,7 @@ def _typed(
     )
     table.row_names, table.row_numbers = row_names, cells.row_numbers or None
     table.rename_repeats()
+    table.decimal = decimal
     if decimal == ",":
         table.choices.append("decimal mark: comma")
     table.spelling = lambda position: cells.column(kept[position])

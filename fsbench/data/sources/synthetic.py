@@ -11,7 +11,7 @@ from fsbench.data.parsing.raw_table import RawTable
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 
-# Named columns, the target, and each true feature with its copies.
+# Named columns, the target (for survival, the events above the times), and each true feature with its copies.
 Made = tuple[dict[str, np.ndarray], np.ndarray, list[list[str]]]
 _DIGITS = (
     "1110111",
@@ -91,7 +91,23 @@ def _linear(rng: np.random.Generator, rows: int, informative: int, explained: in
     return columns, y, [[name] for name in columns]
 
 
-def _noise_quantity(rng: np.random.Generator, rows: int) -> Made:
+def _survival(rng: np.random.Generator, rows: int, informative: int, censored: int) -> Made:
+    """Proportional hazards with a Weibull baseline, and censoring times that depend on no column.
+
+    The log hazard is a sum of normal columns with alternating signs, scaled to a standard deviation of 1.5.
+    """
+    if censored > 99:
+        raise InputError("`censored` is a percentage of the rows, so it can be 99 at most.")
+    values = rng.normal(size=(informative, rows))
+    log_hazard = 1.5 * (values[::2].sum(axis=0) - values[1::2].sum(axis=0)) / np.sqrt(max(informative, 1))
+    time = 100 * (rng.exponential(size=rows) / np.exp(log_hazard)) ** (1 / 1.5)
+    follow_up = rng.exponential(size=rows)
+    follow_up *= np.quantile(time / follow_up, 1 - censored / 100) if censored else np.inf
+    columns = {f"signal{j + 1}": column for j, column in enumerate(values)}
+    return columns, np.array([time <= follow_up, np.minimum(time, follow_up)]), [[name] for name in columns]
+
+
+def _numeric_noise(rng: np.random.Generator, rows: int) -> Made:
     return {}, rng.normal(size=rows), []
 
 
@@ -104,7 +120,8 @@ GENERATORS: dict[str, tuple[Callable[..., Made], dict[str, int]]] = {
     "noise": (_noise, {"rows": 200, "features": 50, "classes": 2}),
     "friedman1": (_friedman, {"rows": 500, "features": 20}),
     "linear": (_linear, {"rows": 300, "features": 100, "informative": 5, "explained": 80}),
-    "noise-quantity": (_noise_quantity, {"rows": 200, "features": 50}),
+    "noise-quantity": (_numeric_noise, {"rows": 200, "features": 50}),
+    "survival": (_survival, {"rows": 500, "features": 30, "informative": 5, "censored": 40}),
 }
 _OF_BITS = ("xor", "parity", "corral", "led")
 
@@ -113,20 +130,26 @@ def parse_synthetic(key: str) -> tuple[str, dict[str, int]]:
     typed, _, query = key.partition("?")
     if (name := match_name(typed, GENERATORS)) is None:
         raise InputError(f'There is no synthetic table "{typed}". {suggest(typed, GENERATORS)}')
-    sizes = GENERATORS[name][1] | {"seed": 0}
-    for word, value in parse_qsl(query.replace(",", "&"), keep_blank_values=True):
-        if (size := match_name(word, sizes)) is None:
-            raise InputError(f'"{name}" has no parameter "{word}". {suggest(word, sizes)}')
-        if (
-            not value.isdecimal()
-            or len(value) > 15
-            or (int(value) < 1 and size not in ("seed", "flips", "copies"))
-        ):
-            raise InputError(f'`{size}` takes a whole number, not "{value}".')
-        sizes[size] = int(value)
+    sizes = read_sizes(name, query, GENERATORS[name][1] | {"seed": 0})
     needed = sizes.get("bits", 0) + sizes.get("informative", 0) * (sizes.get("copies", 0) + 1)
     check_shape(sizes["rows"], max(sizes["features"], needed))
     return name, sizes
+
+
+def read_sizes(name: str, query: str, defaults: dict[str, int]) -> dict[str, int]:
+    """The defaults, updated by a query such as `rows=500&seed=1`."""
+    sizes = dict(defaults)
+    for word, value in parse_qsl(query.replace(",", "&"), keep_blank_values=True):
+        if (size := match_name(word, sizes)) is None:
+            raise InputError(f'"{name}" has no parameter "{word}". {suggest(word, sizes)}')
+        may_be_zero = size in ("seed", "flips", "copies", "censored") or (name, size) == (
+            "survival",
+            "informative",
+        )
+        if not value.isdecimal() or len(value) > 15 or (int(value) < 1 and not may_be_zero):
+            raise InputError(f'`{size}` takes a whole number, not "{value}".')
+        sizes[size] = int(value)
+    return sizes
 
 
 def synthetic_table(key: str) -> RawTable:
@@ -135,17 +158,21 @@ def synthetic_table(key: str) -> RawTable:
     columns, y, relevant = GENERATORS[name][0](rng, **sizes)
     if width < len(columns):
         raise InputError(f"`features` must be {len(columns)} or more here.")
-    binary, shape = name in _OF_BITS, (width + 1, len(y))
+    binary, shape = name in _OF_BITS, (width + y.ndim, y.shape[-1])
     if binary:
         values = rng.integers(2, size=shape).astype(float)
     else:
         values = rng.random(shape) if name == "friedman1" else rng.normal(size=shape)
-    task, target = (REGRESSION, "y") if y.dtype == float else (CLASSIFICATION, "class")
-    names = [*(f"noise{j + 1}" for j in range(width)), target]
+    task, targets = (REGRESSION, ["y"]) if y.dtype == float else (CLASSIFICATION, ["class"])
+    if y.ndim == 2:
+        targets = ["event", "time"]
+    names = [*(f"noise{j + 1}" for j in range(width)), *targets]
     for j, (column, cells) in zip(rng.permutation(width), columns.items(), strict=False):
         names[j], values[j] = column, cells
-    values[-1] = y
+    values[width:] = y
     levels: dict[int, tuple[str, ...]] = dict.fromkeys(range(width if binary else 0), ("0", "1"))
-    return RawTable(
-        names, values, levels, set(levels), task=task, targets=[target], relevant=tuple(map(tuple, relevant))
-    )
+    table = RawTable(names, values, levels, set(levels), task=task, targets=targets[-1:])
+    table.relevant = tuple(map(tuple, relevant))
+    if y.ndim == 2:
+        table.roles["event"] = "event"
+    return table
