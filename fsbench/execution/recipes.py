@@ -1,6 +1,6 @@
-"""Selectors and models as recipes, which any worker can build."""
+"""Selectors, models and metrics as recipes: picklable descriptions that any worker can build."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ from fsbench.errors import InputError
 from fsbench.execution.plugins.loading import Plugin
 from fsbench.execution.plugins.nested_imports import built
 from fsbench.models.base import Model
-from fsbench.models.estimators import Imported
+from fsbench.models.metrics import Metric, find_metric
 from fsbench.models.registry import make_model
 from fsbench.selectors.base import STUDY_PARAMETERS, Selector
 from fsbench.selectors.foreign import ForeignRanker
@@ -71,7 +71,22 @@ class ModelRecipe(Recipe):
     def build(self) -> Model:
         if self.plugin is None:
             return make_model({"name": self.name, **self.parameters})
-        estimator = configured(self.plugin.load(), self.name, built(self.parameters, self.nested))
+        thing, given = self.plugin.load(), built(self.parameters, self.nested)
+        is_factory = callable(thing) and not isinstance(thing, type) and not hasattr(thing, "fit")
+        estimator = _made_by(thing, self.name, given) if is_factory else configured(thing, self.name, given)
         if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
             raise InputError(f'"{self.name}" is no model: it needs fit and predict.')
-        return Imported(estimator)
+        return make_model(estimator)
+
+
+@dataclass(frozen=True)
+class MetricRecipe(Recipe):
+    def build(self) -> Metric:
+        return find_metric(self.name)
+
+
+def _made_by(factory: Callable[..., Any], name: str, given: dict[str, Any]) -> Any:
+    try:
+        return factory(**given)
+    except Exception as error:
+        raise InputError(f'"{name}" could not make a model: {type(error).__name__}: {error}') from None

@@ -1,14 +1,20 @@
 """Units of work, as they travel to a worker."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from fsbench.core.splits import Splitter
 from fsbench.execution.plugins.loading import Plugin
-from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.execution.recipes import MetricRecipe, ModelRecipe, SelectorRecipe
+from fsbench.execution.settings import Settings
 from fsbench.selectors.sizes import Size
 from fsbench.store.records import Result
-from fsbench.study.config.schema import Settings
+
+ALL_ROWS = -1  # in place of a fold's number: every row is a training row
+
+FoldFunction = Callable[[Any], Any]  # takes a FoldContext
+OnProgress = Callable[[str, float], None]  # takes a task's key, and the share of the task that is done
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +29,7 @@ class Task:
     source_key: str | None = None  # the task whose subset size this one takes
     run: int = 0
     selection: str = ""  # tasks of a batch that agree in this share one selection, and each only scores it
+    function: FoldFunction | None = None  # runs in place of selecting and scoring
 
     @property
     def judge(self) -> ModelRecipe:
@@ -37,6 +44,14 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Returned(Result):
+    """The result of a task that has a function of its own. It is never stored."""
+
+    value: Any = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Batch:
     """Tasks that share rows and steps, and so run on one worker, in order."""
 
@@ -45,6 +60,7 @@ class Batch:
     settings: Settings
     repeat: int
     tasks: list[Task]
+    metric: MetricRecipe = field(default_factory=lambda: MetricRecipe("accuracy", "accuracy"))
     source_sizes: dict[str, int] = field(default_factory=dict)  # of `same_as` sources that are done
     selections: dict[str, Result] = field(default_factory=dict)  # that another model has scored already
 

@@ -10,10 +10,10 @@ from fsbench.core.dataset import CLASSIFICATION, Dataset
 from fsbench.core.splits import Splitter
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
 from fsbench.execution.run_task import run_batch
+from fsbench.execution.settings import Settings
 from fsbench.execution.tasks import Batch, Task
 from fsbench.models.metrics import METRICS
 from fsbench.selectors.sizes import Size
-from fsbench.study.config.schema import Settings
 
 _QUICK = {"population": 6, "iterations": 1, "evaluations": None}
 _PLUG_IN = "plug-in"
@@ -32,14 +32,14 @@ def rehearse(toys: Rehearsals) -> None:
             _rehearsed.add(kind)
             if _PLUG_IN in kind:
                 importlib.import_module("sklearn.feature_selection")  # as nearly every plug-in will
-            list(run_batch(batch, _toy_table(METRICS[batch.settings.metric].task)))
+            list(run_batch(batch, _toy_table(METRICS[batch.metric.name].task)))
 
 
 def rehearsals(batches: Sequence[Batch]) -> Rehearsals:
     """Built-in methods stand in for plug-ins, whose code runs in workers alone."""
     toys: Rehearsals = {}
     for batch in batches:
-        metric = batch.settings.metric
+        metric = batch.metric.name
         for task in batch.tasks:
             size = task.size.text if task.size and task.size.is_open else "2"
             methods = (task.selector, task.judge, task.classifier)
@@ -52,7 +52,9 @@ def rehearsals(batches: Sequence[Batch]) -> Rehearsals:
             if kind not in toys:
                 model = ModelRecipe("", "nb" if METRICS[metric].task == CLASSIFICATION else "linear")
                 settings = Settings(metric=metric, inner_folds=2)
-                toys[kind] = Batch("toy", Splitter(folds=3), settings, 0, [_quick(task, Size(size), model)])
+                toys[kind] = Batch(
+                    "toy", Splitter(folds=3), settings, 0, [_quick(task, Size(size), model)], batch.metric
+                )
     return toys
 
 

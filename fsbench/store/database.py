@@ -9,11 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fsbench.errors import FsbenchError, InputError
-from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, Result
+from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, MetricRecord, Result
 from fsbench.store.salvage import DAMAGED_NAME
 
 FILE_NAME = "results.sqlite"
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"fsbn")
 _SECONDS_BETWEEN_COMMITS = 0.5
 _LOCKING_ERRORS = (
@@ -25,7 +25,8 @@ _SCHEMA = (
     "CREATE TABLE results (key TEXT PRIMARY KEY, failed INT NOT NULL, body TEXT NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
 )
-# Format 1 had no `run`, and no other difference. It is read as it is, and upgraded with the next design.
+# Format 1 had no `run`. Formats 1 and 2 lack some fields of the records, which take their defaults.
+# Both are read as they are, and upgraded with the next design.
 _CELLS = (
     "CREATE TABLE cells (dataset TEXT, selector TEXT, classifier TEXT, k TEXT, repeat INT, fold INT, "
     "run INT, key TEXT)"
@@ -85,6 +86,11 @@ class Store:
         body["datasets"] = [DatasetRecord(**record) for record in body["datasets"]]
         for kind in ("selectors", "classifiers"):
             body[kind] = [MethodRecord(**record) for record in body[kind]]
+        if "metrics" in body:
+            body["metrics"] = {
+                name: MetricRecord(**record | {"bounds": tuple(record["bounds"])})
+                for name, record in body["metrics"].items()
+            }
         return Design(**body), keys
 
     def read_versions(self) -> list[dict[str, str]]:

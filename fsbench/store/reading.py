@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fsbench.errors import InputError
 from fsbench.store.database import FILE_NAME, Store
-from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, Result, Study
+from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, MetricRecord, Result, Study
 
 # Results that differ in one of these are not paired, or not like for like.
 _SETTINGS_TO_MATCH = ("seed", "selection_sees", "categorical_as", "inner_folds")
@@ -59,9 +59,17 @@ def _merged(first: Design, second: Design, folder: Path) -> Design:
         selectors=_merged_methods(first.selectors + second.selectors, folder),
         classifiers=_merged_methods(first.classifiers + second.classifiers, folder),
         published=first.published + [row for row in second.published if row not in first.published],
+        metrics=_merged_metrics(first, second, folder),
         report=second.report | first.report,
         earlier_versions=[own for own in versions if own != first.versions],
     )
+
+
+def _merged_metrics(first: Design, second: Design, folder: Path) -> dict[str, MetricRecord]:
+    for name in first.metrics.keys() & second.metrics.keys():
+        if first.metrics[name].source != second.metrics[name].source:
+            raise _clash(folder, f'the metric that "{name}" stands for')
+    return first.metrics | second.metrics
 
 
 def _optimised(design: Design) -> dict[str, str]:

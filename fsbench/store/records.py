@@ -1,5 +1,6 @@
 """What the store holds. Every field is plain JSON."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -35,6 +36,43 @@ class Result:
     trace: list[list[float]] = field(default_factory=list)  # per iteration: [proposals so far, best fitness]
     # A search's subsets that are non-dominated in training, by size: `features`, `train_error`, `test_error`
     front: list[dict[str, Any]] = field(default_factory=list)
+    # Results of store formats 1 and 2 lack the rest.
+    n_test: int = 0
+    inner_score: float | None = None  # `fitness` without its size penalty
+    tuned: dict[str, Any] = field(default_factory=dict)  # the parameters that a tuned model chose
+
+
+@dataclass(frozen=True)
+class MetricRecord:
+    """What a report needs to know of a metric."""
+
+    name: str
+    title: str
+    direction: int = 1  # -1 where less is better
+    bounds: tuple[float, float] = (0.0, 1.0)
+    meaning: str = ""
+    in_target_units: bool = False  # so that the values on two datasets cannot be averaged
+    source: str = ""  # the import path of a user's metric
+
+
+# Store formats 1 and 2 did not describe their metrics, which were these.
+RELEASED_METRICS = {
+    record.name: record
+    for record in (
+        MetricRecord("accuracy", "accuracy"),
+        MetricRecord("balanced_accuracy", "balanced accuracy"),
+        MetricRecord("f_measure", "F-measure"),
+        MetricRecord("kappa", "kappa", bounds=(-1.0, 1.0)),
+        MetricRecord("mcc", "MCC", bounds=(-1.0, 1.0)),
+        MetricRecord("auc", "AUC"),
+        MetricRecord("average_precision", "average precision"),
+        MetricRecord("log_loss", "log loss", -1, (0.0, math.inf)),
+        MetricRecord("brier", "Brier score", -1, (0.0, 2.0)),
+        MetricRecord("r2", "R²", bounds=(-math.inf, 1.0)),
+        MetricRecord("rmse", "RMSE", -1, (0.0, math.inf), in_target_units=True),
+        MetricRecord("mae", "MAE", -1, (0.0, math.inf), in_target_units=True),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +89,8 @@ class DatasetRecord:
     always_keep: list[int] = field(default_factory=list)
     relevant: list[list[str]] = field(default_factory=list)
     origin: dict[str, str] = field(default_factory=dict)
-    # `repeats`, and one of `folds`, `test_fraction`, `leave_one_group_out` and `train_rows`
+    # `repeats`, and one of `folds`, `test_fraction`, `leave_one_group_out` and `train_rows`; or, beside
+    # `folds`, where the user's splits came from: `column`, `import` with its `description`, or `pairs`
     cv: dict[str, Any] = field(default_factory=dict)
     grouped: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -60,6 +99,16 @@ class DatasetRecord:
     timed: bool = False
     weighted: bool = False
     decoys: list[str] = field(default_factory=list)  # among `feature_names`
+    # Store formats 1 and 2 lack the rest.
+    metrics: list[str] = field(default_factory=list)  # those measured on it
+    inner_folds: list[int] = field(default_factory=list)  # each count that was really used, ascending
+    test_rows: list[int] = field(default_factory=list)  # the size of each test set of the first repeat
+    test_overlap: float = 0.0  # of the user's own splits; see `stats.splits.mean_overlap`
+    same_folds: bool = False  # whether every repeat has the same splits
+    target_variance: float | None = None  # of a numeric target
+    rules: dict[str, Any] = field(default_factory=dict)  # `max_k`, `max_correlation`, `column_groups`
+    event: str = ""  # the event column of a survival target
+    n_events: int | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +124,11 @@ class MethodRecord:
     grid_point: dict[str, Any] = field(default_factory=dict)
     # `package`, `version`, resolved `defaults` and nested `imports`. Earlier releases did not record them.
     plugin: dict[str, Any] = field(default_factory=dict, compare=False)
+    # Store formats 1 and 2 lack the rest.
+    resolved: dict[str, Any] = field(default_factory=dict, compare=False)  # all that it ran with
+    changed: dict[str, Any] = field(default_factory=dict, compare=False)  # those that are not the defaults
+    sizes: list[str] = field(default_factory=list, compare=False)  # the values of k that it ran at
+    size_penalty: float | None = field(default=None, compare=False)  # the one in its results' `fitness`
 
 
 @dataclass(frozen=True)
@@ -93,6 +147,7 @@ class Design:
     report: dict[str, Any] = field(default_factory=dict)  # the fields of ReportOptions that the config set
     # The versions of the runs before, which made some of the results, where they differ from `versions`
     earlier_versions: list[dict[str, str]] = field(default_factory=list)
+    metrics: dict[str, MetricRecord] = field(default_factory=RELEASED_METRICS.copy)
 
 
 @dataclass(frozen=True)

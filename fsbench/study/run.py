@@ -6,12 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from joblib import cpu_count
-
 from fsbench.core.dataset import Dataset
-from fsbench.execution.dask.client import run_on_cluster
-from fsbench.execution.local.pool import run_locally
-from fsbench.execution.progress import with_progress
+from fsbench.execution.runner import execute
 from fsbench.store.database import FILE_NAME, Store
 from fsbench.store.lock import own_turn
 from fsbench.store.records import Design, Result, Study
@@ -60,15 +56,10 @@ def run_study(
         store.write_design(design, plan.keys)
         store.add(saved)
         logger.info("%s tasks to run, %s stored already in %s.", f"{total:,}", f"{stored:,}", out)
-        if batches:
-            if scheduler:
-                arrivals = run_on_cluster(batches, datasets, scheduler)
-            else:
-                arrivals = run_locally(batches, datasets, jobs or cpu_count())
-            with closing(arrivals), closing(with_progress(arrivals, total)) as watched:
-                for arrived in watched:
-                    store.add(arrived)
-                    results.update((result.key, result) for result in arrived)
+        with closing(execute(batches, datasets, jobs, scheduler)) as arrivals:
+            for arrived in arrivals:
+                store.add(arrived)
+                results.update((result.key, result) for result in arrived)
         store.save()  # before the next run has its turn
     study = Study(design, {cell: results.get(key) for cell, key in plan.keys.items()})
     _log_failures(study)

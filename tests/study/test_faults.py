@@ -17,7 +17,7 @@ import pytest
 
 from fsbench.errors import FsbenchError, InputError
 from fsbench.execution.dask import remote
-from fsbench.execution.local import spawn as processes
+from fsbench.execution.local import spawn
 from fsbench.execution.local.worker import CRASHED
 from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame
 from fsbench.store import database
@@ -61,7 +61,7 @@ def forked_run(config, out):
 
     def drive():
         os.setpgid(0, 0)
-        processes._SERVER.start_as_fork()  # these tasks use no OpenMP
+        spawn._SERVER.start_as_fork()  # these tasks use no OpenMP
         database._SECONDS_BETWEEN_COMMITS = 0  # so that kills land inside commits too
         run_folds(config, out, jobs=1)
 

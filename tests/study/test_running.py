@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import fsbench
-from fsbench.execution.local import spawn as processes
+from fsbench.execution.local import spawn
 from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.store.reading import read_study
-from fsbench.study import run as runner
-from fsbench.study.planning import provenance as design
+from fsbench.study import run
+from fsbench.study.planning import provenance
 from tests.studies import (
     QUICK_SEARCH,
     planted,
@@ -36,13 +36,13 @@ SMALL = {
 @pytest.fixture
 def computed(monkeypatch):
     """The (dataset, selector) of each task that is handed to workers."""
-    tasks, run_locally = [], runner.run_locally
+    tasks, execute = [], run.execute
 
     def recording(batches, *rest):
         tasks.extend((batch.dataset, task.selector.label) for batch in batches for task in batch.tasks)
-        return run_locally(batches, *rest)
+        return execute(batches, *rest)
 
-    monkeypatch.setattr(runner, "run_locally", recording)
+    monkeypatch.setattr(run, "execute", recording)
     return tasks
 
 
@@ -111,7 +111,7 @@ def test_workers_hash_seed_and_order_do_not_matter(tmp_path):
 
 def test_workers_that_are_not_forked_give_the_same_results(tmp_path, monkeypatch):
     forked = run_folds(SMALL, tmp_path / "forked")
-    monkeypatch.setattr(processes, "FORKS", False)
+    monkeypatch.setattr(spawn, "FORKS", False)
     assert without_times(run_folds(SMALL, tmp_path / "fresh", jobs=1)).equals(without_times(forked))
 
 
@@ -171,7 +171,7 @@ def test_resuming_keeps_the_versions_that_made_the_results(tmp_path, monkeypatch
         return [each["numpy"] for each in (*stored.earlier_versions, stored.versions)]
 
     first = versions_after(["ig"])
-    monkeypatch.setattr(design, "version", lambda _: "99")
+    monkeypatch.setattr(provenance, "version", lambda _: "99")
     assert versions_after(["ig"]) == first
     assert versions_after(["ig", "su"]) == versions_after(["ig", "su", "gr"]) == [*first, "99"]
 
@@ -190,13 +190,14 @@ def test_a_run_never_replaces_the_users_files(cli):
 def test_a_script_with_no_main_guard_that_has_run_openmp(tmp_path):
     (tmp_path / "script.py").write_text(
         "import lightgbm, numpy as np\n"
-        "from fsbench.study import config, runner\n"
+        "from fsbench.study.config.model import load_config\n"
+        "from fsbench.study.run import Path, run_study\n"
         "def gains(X, y):\n"
         "    model = lightgbm.LGBMClassifier(n_estimators=2, n_jobs=2, verbose=-1)\n"
         "    return model.fit(X, y).feature_importances_\n"
         "gains(np.random.rand(2000, 4), np.arange(2000) % 2)\n"
         "given = {'datasets': 'sklearn:iris', 'selectors': {'import': '__main__:gains'}, 'cv': 2}\n"
-        "study = runner.run_study(config.load_config(given), runner.Path('out'), jobs=1)\n"
+        "study = run_study(load_config(given), Path('out'), jobs=1)\n"
         "print([result.error for result in study.results.values()])\n"
     )
     settings = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"}

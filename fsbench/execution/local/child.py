@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from fsbench.errors import InputError
 from fsbench.execution.local.spawn import HUNG_UP, ONE_THREAD, Channel, kill_group
+from fsbench.execution.run_task import run_batch
 from fsbench.execution.warm_up import rehearse, warm_up
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -84,28 +85,37 @@ def _keep_to_one_core() -> None:
 
 
 def _serve(channel: Channel) -> NoReturn:
-    """For each batch: None once it is ready to start, a result per task, and None again."""
+    """For each batch: None once it is ready to start, its results and progress, and None again."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver handles Ctrl-C
     gc.set_threshold(700)  # Python's default, which the command raises
     os.dup2(2, 1)  # standard output is for results
     sys.stdout = sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
     threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
+    sent_at = 0.0
+
+    def send_progress(key: str, share: float) -> None:
+        nonlocal sent_at
+        if time.monotonic() - sent_at > _SECONDS_BETWEEN_LOOKS:
+            sent_at = time.monotonic()
+            channel.send((key, share))
+
     try:
         folder, environment, sys.path[:] = channel.receive()
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment | ONE_THREAD)
         while True:
-            work, batch, another = channel.receive()
+            batch, another = channel.receive()
             if another is not None:
                 dataset = another
             # No task's time or timeout includes imports or compiling.
             warm_up([batch])
-            for plugin in {id(plugin): plugin for task in batch.tasks for plugin in task.plugins}.values():
+            used = [*batch.metric.plugins, *(plugin for task in batch.tasks for plugin in task.plugins)]
+            for plugin in {id(plugin): plugin for plugin in used}.values():
                 with suppress(InputError):  # its tasks will say so
                     plugin.load()
             channel.send(None)
-            for result in work(batch, dataset):
+            for result in run_batch(batch, dataset, send_progress):
                 channel.send(result)
             channel.send(None)
     except (EOFError, ConnectionError):

@@ -1,4 +1,4 @@
-"""The local back end: a worker per core, each tended by a thread of the driver."""
+"""The local back end: a worker process per core, each tended by a thread of the driver."""
 
 import threading
 from collections.abc import Generator, Mapping, Sequence
@@ -8,55 +8,70 @@ from queue import Empty, SimpleQueue
 from fsbench.core.dataset import Dataset
 from fsbench.execution.local import spawn
 from fsbench.execution.local.worker import Worker
-from fsbench.execution.run_task import Work, run_batch
-from fsbench.execution.tasks import Batch
+from fsbench.execution.tasks import Batch, OnProgress
 from fsbench.execution.warm_up import rehearsals, warm_up
 from fsbench.store.records import Result
 
 HEARTBEAT_SECONDS = 0.25
 
 
-def run_locally(
-    batches: Sequence[Batch], datasets: Mapping[str, Dataset], jobs: int, work: Work = run_batch
-) -> Generator[list[Result]]:
-    """Yields results as they come, and an empty list now and then while none do."""
-    waiting: SimpleQueue[Batch] = SimpleQueue()
-    arrivals: SimpleQueue[Result | Exception | None] = SimpleQueue()  # None from a worker that is done
-    for batch in batches:
-        waiting.put(batch)
+class LocalPool:
+    """Up to `jobs` workers, which start when they are first needed and last until `close`."""
 
-    def tend(worker: Worker) -> None:
-        try:
-            with suppress(Empty):
-                while batch := waiting.get_nowait():
-                    for result in worker.run(batch, datasets[batch.dataset]):
-                        arrivals.put(result)
-        except Exception as error:
-            arrivals.put(error)
-        finally:
-            worker.stop()
-            arrivals.put(None)
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._idle: list[Worker] = []
 
-    if not spawn.FORKS:
-        warm_up(batches)  # fills numba's cache, so that the workers do not each compile
-    expected = rehearsals(batches)
-    workers = [Worker(expected, work) for _ in range(min(jobs, len(batches)))]
-    try:
-        for worker in workers:
-            threading.Thread(target=tend, args=(worker,), daemon=True).start()
-        busy = len(workers)
-        while busy:
+    def run(
+        self, batches: Sequence[Batch], datasets: Mapping[str, Dataset], on_progress: OnProgress | None = None
+    ) -> Generator[list[Result]]:
+        """Yields results as they arrive, and an empty list now and then while none do."""
+        waiting: SimpleQueue[Batch] = SimpleQueue()
+        arrivals: SimpleQueue[Result | Exception | Worker] = SimpleQueue()  # a worker comes back when done
+        for batch in batches:
+            waiting.put(batch)
+
+        def tend(worker: Worker) -> None:
             try:
-                arrived = arrivals.get(timeout=HEARTBEAT_SECONDS)
-            except Empty:
-                yield []
-                continue
-            if isinstance(arrived, Exception):
-                raise arrived
-            if arrived is None:
-                busy -= 1
-            else:
-                yield [arrived]
-    finally:
-        for worker in workers:
-            worker.cancel()
+                with suppress(Empty):
+                    while batch := waiting.get_nowait():
+                        for result in worker.run(batch, datasets[batch.dataset], on_progress):
+                            arrivals.put(result)
+            except Exception as error:
+                arrivals.put(error)
+            if worker.cancelled:
+                worker.stop()
+            arrivals.put(worker)
+
+        if not spawn.FORKS:
+            warm_up(batches)  # fills numba's cache, so that the workers do not each compile
+        expected, count = rehearsals(batches), min(self._jobs, len(batches))
+        busy = [self._idle.pop() if self._idle else Worker(expected) for _ in range(count)]
+        try:
+            for worker in busy:
+                threading.Thread(target=tend, args=(worker,), daemon=True).start()
+            while busy:
+                try:
+                    arrived = arrivals.get(timeout=HEARTBEAT_SECONDS)
+                except Empty:
+                    yield []
+                    continue
+                if isinstance(arrived, Exception):
+                    raise arrived
+                if isinstance(arrived, Worker):
+                    busy.remove(arrived)
+                    self._idle.append(arrived)
+                else:
+                    yield [arrived]
+        finally:
+            for worker in busy:
+                worker.cancel()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()
+
+
+def run_locally(batches, datasets, jobs, work):  # type: ignore[no-untyped-def]
+    """For `advice`, until it uses FoldRunner."""
+    return (list(work(batch, datasets[batch.dataset])) for batch in batches)

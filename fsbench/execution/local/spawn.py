@@ -113,7 +113,7 @@ def _let_go_of_descriptors() -> None:
 
 
 def _python(function: str, **streams: Any) -> subprocess.Popen[bytes]:
-    code = f"import sys; sys.path[:] = sys.argv[1:]; from fsbench.study import serving; serving.{function}()"
+    code = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__} import child; child.{function}()"
     command = [sys.executable, "-c", code, *map(str, sys.path)]
     # In a group of its own, it leaves Ctrl-C to the driver.
     return subprocess.Popen(
@@ -151,7 +151,7 @@ class _Server:
             return self._control
 
     def start_as_fork(self) -> None:
-        from fsbench.execution.local import child as serving
+        from fsbench.execution.local import child
 
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -159,7 +159,7 @@ class _Server:
                 os.setpgid(0, 0)
                 os.dup2(theirs.fileno(), 0)
                 _let_go_of_descriptors()
-                serving.serve_forks()
+                child.serve_forks()
         atexit.register(self._stop, pid, partial(os.waitpid, pid, 0))
 
     def forget(self) -> None:

@@ -9,8 +9,7 @@ from contextlib import suppress
 from fsbench.core.dataset import Dataset
 from fsbench.errors import FsbenchError
 from fsbench.execution.local.spawn import HUNG_UP, Process, start_process
-from fsbench.execution.run_task import Work, run_batch
-from fsbench.execution.tasks import Batch
+from fsbench.execution.tasks import Batch, OnProgress
 from fsbench.execution.warm_up import Rehearsals
 from fsbench.store.records import Result
 
@@ -24,19 +23,19 @@ class _Overran(Exception):
 class Worker:
     """One thread calls `run` and `stop`; any may call `cancel`. A process starts whenever one is needed."""
 
-    def __init__(self, rehearsals: Rehearsals, work: Work = run_batch) -> None:
-        self._rehearsals, self._work = rehearsals, work
+    def __init__(self, rehearsals: Rehearsals) -> None:
+        self._rehearsals = rehearsals
         self._process: Process | None = None
         self._held: Dataset | None = None  # the table that the process has
-        self._cancelled = False
+        self.cancelled = False
 
-    def run(self, batch: Batch, dataset: Dataset) -> Iterator[Result]:
+    def run(self, batch: Batch, dataset: Dataset, on_progress: OnProgress | None = None) -> Iterator[Result]:
         """A result per task. The task that a process dies on gets a second try, and then fails."""
         died_on = None
-        while batch.tasks and not self._cancelled:
+        while batch.tasks and not self.cancelled:
             results = []
             try:
-                for result in self._attempt(batch, dataset):
+                for result in self._attempt(batch, dataset, on_progress):
                     results.append(result)
                     yield result
                 return
@@ -54,7 +53,7 @@ class Worker:
             died_on = key
 
     def cancel(self) -> None:
-        self._cancelled = True
+        self.cancelled = True
         if process := self._process:
             process.kill()
 
@@ -65,15 +64,18 @@ class Worker:
             process.release()
             process.channel.close()
 
-    def _attempt(self, batch: Batch, dataset: Dataset) -> Iterator[Result]:
+    def _attempt(self, batch: Batch, dataset: Dataset, on_progress: OnProgress | None) -> Iterator[Result]:
         process = self._process or self._start()
-        if self._cancelled:
+        if self.cancelled:
             return
-        process.channel.send((self._work, batch, None if dataset is self._held else dataset))
+        process.channel.send((batch, None if dataset is self._held else dataset))
         self._held = dataset
         process.channel.receive()
-        while result := _next_result(process, batch.settings.timeout):
-            yield result
+        while message := _next_message(process, batch.settings.timeout):
+            if isinstance(message, Result):
+                yield message
+            elif on_progress:
+                on_progress(*message)
 
     def _start(self) -> Process:
         for _ in range(3):
@@ -87,7 +89,7 @@ class Worker:
         )
 
 
-def _next_result(process: Process, seconds: float | None) -> Result | None:
+def _next_message(process: Process, seconds: float | None) -> Result | tuple[str, float] | None:
     if seconds is None:
         return process.channel.receive()
     expired = threading.Event()

@@ -10,6 +10,7 @@ import importlib
 import importlib.abc
 import importlib.util
 import sys
+import sysconfig
 import threading
 import tokenize
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from fsbench.errors import InputError
+from fsbench.execution.plugins.contents import Contents, is_importable
 from fsbench.names import suggest
 
 
@@ -41,6 +43,29 @@ class Plugin:
     attribute: str
     files: dict[str, SourceFile] = field(default_factory=dict)
     pickled: bytes = b""
+    contents: str = ""  # the digest of an object that was given as itself, not by reference
+
+    @property
+    def is_object(self) -> bool:
+        return bool(self.contents)
+
+    @classmethod
+    def of(cls, thing: Any) -> "Plugin":
+        """An object from the caller's process. The source of the user's own modules travels with it."""
+        contents, files = Contents(thing), dict[str, SourceFile]()
+        loaded = {
+            name: sys.modules[name] for name in sorted(contents.modules - {None}) if name in sys.modules
+        }
+        versions = set()
+        for name, module in loaded.items():
+            if is_importable(name) and _is_users(module):
+                _collect(name, _root(name, Path(str(module.__file__))), files)
+            elif name.partition(".")[0] != "fsbench":
+                versions.add(str(getattr(sys.modules.get(name.partition(".")[0]), "__version__", "")))
+        pickled = _by_value(thing, *(module for name, module in loaded.items() if not is_importable(name)))
+        named = thing if hasattr(thing, "__name__") else type(thing)
+        home = getattr(named, "__module__", None) or ""
+        return cls(home, named.__name__, files, pickled, " ".join([contents.digest, *sorted(versions)]))
 
     @classmethod
     def find(cls, reference: str, folder: Path) -> "Plugin":
@@ -56,13 +81,15 @@ class Plugin:
             files[f"_plugin_{module}"] = files.pop(module)
             module = f"_plugin_{module}"
         plugin = cls(module, attribute, {name: file for name, file in files.items() if not _is_taken(name)})
-        if not files and module in sys.modules and (module == "__main__" or not sys.modules[module].__spec__):
+        if not files and module in sys.modules and not is_importable(module):
             return replace(plugin, pickled=_by_value(plugin.load(), sys.modules[module]))
         return plugin
 
     def load(self) -> Any:
         if self.pickled:
-            return _unpickled(self.pickled)
+            with _IMPORTER.lock, redirect_stdout(sys.stderr):
+                _IMPORTER.serve(_IMPORTER.not_imported_otherwise(self.files))
+                return _unpickled(self.pickled)
         try:
             with _IMPORTER.lock, redirect_stdout(sys.stderr):
                 _IMPORTER.serve(self.files)
@@ -83,6 +110,8 @@ class Plugin:
     def fingerprint(self) -> str:
         """Changes when the code is edited, or its package upgraded."""
         parts = [self.attribute, *(self.files[name].text for name in sorted(self.files))]
+        if self.is_object:
+            return hashlib.sha256("\0".join([*parts, self.contents]).encode()).hexdigest()
         if self._has_namesake():
             parts.append(self.module)
         if self.pickled and not hasattr(sys.modules[self.module], "__file__"):
@@ -98,7 +127,8 @@ class Plugin:
     def package(self) -> dict[str, str | None]:
         """The name and version of the distribution that it comes from. A local file has none."""
         top = self.module.partition(".")[0]
-        names = [] if self.files or self.pickled else _distributions().get(top, [])
+        is_local = self.module in self.files or not is_importable(self.module)
+        names = [] if is_local else _distributions().get(top, [])
         if names:
             return {"package": names[0], "version": metadata.version(names[0])}
         declared = getattr(sys.modules.get(top), "__version__", None)
@@ -119,21 +149,35 @@ _distributions = cache(metadata.packages_distributions)
 _unpickled = lru_cache(maxsize=100)(cloudpickle.loads)
 
 
-def _by_value(thing: Any, module: ModuleType) -> bytes:
-    cloudpickle.register_pickle_by_value(module)
+def _by_value(thing: Any, *modules: ModuleType) -> bytes:
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
     try:
         return cloudpickle.dumps(thing)
     except Exception as error:
         raise InputError(f"It cannot be sent to a worker: {error}. Put it in a file of its own.") from None
     finally:
-        cloudpickle.unregister_pickle_by_value(module)
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_users(module: ModuleType) -> bool:
+    """Whether the module is a Python file of the user's own, as against an installed one."""
+    path = Path(getattr(module, "__file__", None) or "")
+    is_installed = {"site-packages", "dist-packages"} & set(path.parts)
+    in_python = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return path.suffix == ".py" and not (is_installed or in_python or _is_taken(module.__name__))
+
+
+def _root(module: str, path: Path) -> Path:
+    """The folder from which the file at `path` is imported as `module`."""
+    return path.parents[module.count(".") + (path.name == "__init__.py")]
 
 
 def _reach(module: str, files: dict[str, SourceFile]) -> set[str]:
     """The local modules that importing this one of `files` leads to."""
-    path, reached = Path(files[module].path), dict[str, SourceFile]()
-    depth = module.count(".") + 1 if path.name == "__init__.py" else module.count(".")
-    _collect(module, path.parents[depth], reached)
+    reached: dict[str, SourceFile] = {}
+    _collect(module, _root(module, Path(files[module].path)), reached)
     return set(reached)
 
 
@@ -161,7 +205,8 @@ def _collect(module: str, folder: Path, files: dict[str, SourceFile]) -> None:
         parent = parent.rpartition(".")[0]
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
     for name in _imported_names(tree, package):
-        _collect(name, folder, files)
+        if name.partition(".")[0] != "fsbench":  # in a checkout, fsbench itself lies beside the file
+            _collect(name, folder, files)
 
 
 def _imported_names(tree: ast.AST, package: str) -> Iterator[str]:
@@ -188,6 +233,10 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 sys.modules.pop(name, None)
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
+
+    def not_imported_otherwise(self, files: dict[str, SourceFile]) -> dict[str, SourceFile]:
+        """Leaves out the caller's own modules, since importing one again would replace its classes."""
+        return {name: file for name, file in files.items() if name in self._files or name not in sys.modules}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in self._files:

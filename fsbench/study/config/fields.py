@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import ValidationError
 
+from fsbench.execution.scalars import scalar
 from fsbench.parameters import adapter, annotations, meaning
-from fsbench.study.config.yaml_nodes import Entry, scalar
+from fsbench.study.config.yaml_nodes import Entry
 
 
 def read_fields(section: type, given: Mapping[str, Entry]) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from fsbench.data.spec import DataSpec, ReadOptions
+from fsbench.execution.settings import Settings
 from fsbench.names import match_name
 from fsbench.parameters import annotations
 from fsbench.report_options import ReportOptions
@@ -32,19 +33,6 @@ DATASET_KEYS = (*_SPEC_KEYS, "path", "k", "cv", *annotations(ReadOptions))
 _SEARCH_KEYS = ("population", "iterations", "evaluations", "size_penalty")
 _SCHEMES = ("openml", "openml-suite", "uci", "sklearn", "synthetic")
 _TwoOrMore = Annotated[int, Field(ge=2)]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What all tasks of a study share."""
-
-    seed: Annotated[int, Field(ge=0)] = 0
-    metric: str = "accuracy"
-    inner_folds: _TwoOrMore = 5
-    selection_sees: Literal["train", "all"] = "train"
-    categorical_as: Literal["levels", "codes"] = "levels"
-    timeout: Annotated[float | None, Field(gt=0, lt=1e9, description="a number of seconds above 0")] = None
-    runs: Annotated[int, Field(ge=1)] = 1
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,13 @@ import yaml
 
 from fsbench.decoding import decode
 from fsbench.errors import InputError
+from fsbench.execution.scalars import scalar
 from fsbench.names import fold_name, match_name, suggest
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 
-# YAML 1.2's words and numbers: 1.1, which PyYAML follows, reads `no` as false and `1e-3` as text.
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_WHOLE = re.compile(r"[+-]?[0-9][0-9_]{0,30}")
-_REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACES = re.compile(r"(?m)(^|(?<=[:,-]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=#|\r?$)")
 
@@ -52,8 +49,18 @@ class Entry:
         except PlacedError:
             raise
         except InputError as error:
-            at_fault = self.value.get(getattr(error, "key", None), self) if self.is_mapping else self
-            at_fault.fail(f"{error}\n{advice}".strip())
+            path = getattr(error, "path", None) or [getattr(error, "key", None)]
+            self._at(path).fail(f"{error}\n{advice}".strip())
+
+    def _at(self, path: Iterable[Any]) -> Entry:
+        """The entry that these keys and list positions lead to, as far as they exist."""
+        entry = self
+        for step in path:
+            inner = dict(enumerate(entry.value)) if isinstance(entry.value, list) else entry.value
+            if not isinstance(inner, dict) or step not in inner:
+                break
+            entry = inner[step]
+        return entry
 
     @property
     def is_mapping(self) -> bool:
@@ -149,12 +156,6 @@ def typed_method(option: str, name: str, assignments: Iterable[str] = ()) -> Ent
         listed = [Entry(part.strip(), names.place) for part in names.typed.split(",")]
         fields["features"] = Entry(listed, names.place)
     return Entry(fields, option)
-
-
-def scalar(text: str) -> Any:
-    if _WHOLE.fullmatch(text):
-        return int(text.replace("_", ""))
-    return float(text) if _REAL.fullmatch(text) else _WORDS.get(text.lower(), text)
 
 
 class _Builder:

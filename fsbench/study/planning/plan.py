@@ -10,6 +10,7 @@ from typing import Any
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.execution.resolve import metric_recipe
 from fsbench.execution.tasks import Batch, Task
 from fsbench.selectors.sizes import Size
 from fsbench.store.records import Cell, Result
@@ -75,6 +76,7 @@ def make_plan(config: Config, datasets: list[tuple[DatasetConfig, Dataset]]) -> 
             range(entry.splitter.repeats),
             replace(config.settings, metric=config.metric(data)),
         )
+        metric = metric_recipe(settings.metric)
         for line in lines:
             k = line.size.text if line.size and line.selector.follows_k else ""
             for place in ((r, f, run) for r in repeats for f in folds for run in range(line.runs)):
@@ -87,7 +89,7 @@ def make_plan(config: Config, datasets: list[tuple[DatasetConfig, Dataset]]) -> 
                     tasks = [line.task(repeat, fold, run) for fold in scope for line, run in group]
                     if (keys := tuple(task.key for task in tasks)) not in planned:
                         planned.add(keys)
-                        plan.batches.append(Batch(data.name, entry.splitter, settings, repeat, tasks))
+                        plan.batches.append(Batch(data.name, entry.splitter, settings, repeat, tasks, metric))
     return plan
 
 
