@@ -1,8 +1,8 @@
 """LightGBM's boosted trees."""
 
-import re
 import warnings
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -12,9 +12,11 @@ from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.errors import InputError
-from fsbench.kernels.tree_attribution import add_path_credit
 from fsbench.models.additive import AdditiveScorer
 from fsbench.models.base import Model
+from fsbench.models.split_limits import HiddenSignal, SplitLimits, is_material
+from fsbench.models.tree_paths import path_contributions
+from fsbench.parameters import AddedLater
 
 BoostedTrees = Annotated[int, Field(ge=1, le=10_000, description="rounds of boosting")]
 Leaves = Annotated[int, Field(ge=2, le=4096, description="the most leaves in a tree")]
@@ -22,7 +24,11 @@ Bins = Annotated[int, Field(ge=3, le=4096, description="the most bins per numeri
 
 # A wider subset is binned in one piece, which lets LightGBM bundle sparse columns.
 _MOST_COLUMNS_JOINED = 200
-_TREE_FIELDS = ("left_child", "right_child", "split_feature", "leaf_value", "leaf_count")
+# Of a leaf, in log-odds. With a rare class, small leaves or a high learning rate diverge without this cap.
+_LARGEST_STEP = 10
+# At this offset, in standard deviations, 32-bit labels are rounded by about 1% of a deviation.
+_LARGEST_OFFSET = 1e5
+_SMALLEST_SPREAD, _LARGEST_SPREAD = 1e-12, 1e12  # squared, they must fit LightGBM's 32-bit gains
 
 
 def load_lightgbm() -> Any:
@@ -30,15 +36,19 @@ def load_lightgbm() -> Any:
         import lightgbm
     except OSError:
         raise InputError(
-            "LightGBM cannot load its OpenMP library. Install it: `apt install libgomp1` on Debian, "
-            "`dnf install libgomp` on Fedora, `brew install libomp` on macOS."
+            "LightGBM cannot load the OpenMP library. Install it with `apt install libgomp1` on Debian or "
+            "Ubuntu, `dnf install libgomp` on Fedora or `brew install libomp` on macOS. "
+            "`--model linear` (in a study, `models: [linear]`) works without it."
         ) from None
     return lightgbm
 
 
 @dataclass(frozen=True)
 class LightGBM(Model):
-    """LightGBM's boosted trees at their usual settings. It sees gaps and categories as they are."""
+    """LightGBM's boosted trees at their usual settings, with missing values and categories as they are.
+
+    Where the default minimum row counts would hide a rare flag or a category, they are lowered.
+    """
 
     name = "lightgbm"
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
@@ -54,6 +64,11 @@ class LightGBM(Model):
         int, Field(ge=1, description="the fewest rows on a side of a split by levels")
     ] = 100
     bins: Bins = 255
+    adaptive: Annotated[
+        bool,
+        Field(description="lower leaf_rows and category_rows from their defaults where they hide a signal"),
+        AddedLater(True),
+    ] = True
 
     def view(self, fold: Fold) -> Fold:
         return fold.native
@@ -62,7 +77,7 @@ class LightGBM(Model):
         return BoostingScorer(self, train, test, seed)
 
     def for_search(self, n_rows: int) -> "LightGBM":
-        """Fewer and smaller trees on coarser bins: several times as quick, and less taken in by noise."""
+        """Fewer and smaller trees on coarser bins, which are several times as quick and overfit less."""
         return _Searching(
             trees=max(self.trees // 2, 1),
             learning_rate=min(1.5 * self.learning_rate, 1),
@@ -70,28 +85,127 @@ class LightGBM(Model):
             leaf_rows=min(self.leaf_rows, max(n_rows // 10, 2)),
             category_rows=min(self.category_rows, max(n_rows // 10, 2)),
             bins=min(self.bins, 63),
+            adaptive=any(self.adaptable),
         )
 
+    @property
+    def adaptable(self) -> tuple[bool, bool]:
+        """Whether `leaf_rows` and `category_rows` may be lowered. A value that the user chose is kept."""
+        return (
+            self.adaptive and self.leaf_rows == LightGBM.leaf_rows,
+            self.adaptive and self.category_rows == LightGBM.category_rows,
+        )
 
-class _Searching(LightGBM):
-    # Of a leaf, in log-odds. Without it a rare class makes boosting diverge at this learning rate.
-    largest_step = 10
+    def revision_on(self, dataset: Dataset) -> int:
+        """2 where a fit on half of the rows or more may lower a limit or rescale the target."""
+        if _label_scale(dataset, margin=2) != (0, 1):
+            return 2
+        limits = SplitLimits(self.leaf_rows, self.category_rows)
+        for each in (limits, limits.times(2)):
+            hidden = dataset.shared(("hidden signal", each), partial(_hidden_signal, dataset, each))
+            if self.lowered_limits(hidden, np.arange(dataset.n_features)) != each:
+                return 2
+        return 1
+
+    def lowered_limits(self, hidden: HiddenSignal, features: np.ndarray) -> SplitLimits:
+        """The limits for a fit on `features`."""
+        limits, (leaves_adapt, categories_adapt) = hidden.limits, self.adaptable
+        if leaves_adapt and hidden.n_rows < 2 * limits.leaf_rows:  # no split would be possible
+            limits = limits._replace(leaf_rows=max(hidden.n_rows // 8, 1))
+        elif leaves_adapt and is_material(hidden.in_rare_values[features]):
+            # Half, because LightGBM estimates a leaf's rows from its Hessians.
+            limits = limits._replace(leaf_rows=max(int(hidden.rare_rows[features].min()) // 2, 1))
+        if categories_adapt and is_material(hidden.in_levels[features]):
+            limits = limits._replace(category_rows=1, level_rows=1)
+        return limits
+
+
+class SizedLightGBM(LightGBM):
+    """LightGBM with limits that fsbench set from the number of rows, and so may lower further."""
+
+    @property
+    def adaptable(self) -> tuple[bool, bool]:
+        return self.adaptive, self.adaptive
+
+
+class _Searching(SizedLightGBM):
+    largest_step = _LARGEST_STEP
+
+
+def _hidden_signal(rows: Dataset, limits: SplitLimits) -> HiddenSignal:
+    responses = (rows.y == np.unique(rows.y)[:, None]).astype(float) if rows.classes else rows.y[None]
+    return HiddenSignal(rows, responses, rows.row_weights, limits)
+
+
+def _label_scale(rows: Dataset, margin: float = 1) -> tuple[float, float]:
+    """The offset and unit to take out of a numeric target that LightGBM's 32-bit labels would blur."""
+    centre, spread = float(np.mean(rows.y)), float(np.std(rows.y))
+    if rows.classes or not spread:
+        return 0, 1
+    is_usual = _SMALLEST_SPREAD * margin < spread < _LARGEST_SPREAD / margin
+    offset = centre if abs(centre) > _LARGEST_OFFSET / margin * spread else 0
+    return offset, 1 if is_usual else spread
 
 
 class BoostingScorer(AdditiveScorer):
     def __init__(self, model: LightGBM, train: Dataset, test: Dataset, seed: int) -> None:
         super().__init__(train, test)
-        self._lightgbm, self._trees = load_lightgbm(), model.trees
-        self._binned_columns: dict[int, Any] = {}
-        self._settings: dict[str, Any] = {
-            "objective": "binary" if train.classes else "regression",
+        self._lightgbm, self._model, self._seed = load_lightgbm(), model, seed
+        self._limits = SplitLimits(model.leaf_rows, model.category_rows)
+        self._offset, self.unit = _label_scale(train)
+        self._binned_columns: dict[tuple[SplitLimits, int], Any] = {}
+
+    def fit(self, features: np.ndarray, limits: SplitLimits | None = None) -> Any:
+        """A booster whose columns are `features`. Use `margins_of` for its predictions."""
+        limits = limits or self.limits_for(features)
+        with warnings.catch_warnings(action="ignore"):
+            return self._lightgbm.train(
+                self._settings(limits),
+                self._binned(features, limits),
+                self._model.trees,
+                keep_training_booster=True,
+            )
+
+    def limits_for(self, features: np.ndarray) -> SplitLimits:
+        if not any(self._model.adaptable):
+            return self._limits
+        return self._model.lowered_limits(self._hidden, features)
+
+    def gains(self, booster: Any) -> np.ndarray:
+        """The fall in training loss that each of a booster's columns brought."""
+        return self.unit**2 * booster.feature_importance("gain")
+
+    def margins(self, features: np.ndarray) -> np.ndarray:
+        return self.margins_of(self.fit(features), by_row(self.test, features))
+
+    def margins_of(self, booster: Any, matrix: Any) -> np.ndarray:
+        raw = booster.predict(matrix, raw_score=True, num_threads=1).reshape(matrix.shape[0], -1).T
+        return self._offset + self.unit * raw
+
+    def explain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """By each row's paths through the trees, which costs a hundredth of SHAP values."""
+        margins, contributions = path_contributions(self.fit(features), by_row(self.test, features))
+        return self._offset + self.unit * margins, self.unit * contributions
+
+    @cached_property
+    def _hidden(self) -> HiddenSignal:
+        return _hidden_signal(self.train, self._limits)
+
+    def _settings(self, limits: SplitLimits) -> dict[str, Any]:
+        model = self._model
+        largest_step = model.largest_step if limits == self._limits else _LARGEST_STEP
+        settings = {
+            "objective": "binary" if self.train.classes else "regression",
             "learning_rate": model.learning_rate,
             "num_leaves": model.leaves,
-            "min_data_in_leaf": model.leaf_rows,
-            "min_data_per_group": model.category_rows,
+            "min_data_in_leaf": limits.leaf_rows,
+            "min_data_per_group": limits.category_rows,
+            "cat_smooth": limits.level_rows,
+            "cat_l2": limits.level_rows,
+            "min_data_in_bin": min(limits.level_rows, 3),
             "max_bin": model.bins,
-            "max_delta_step": model.largest_step if train.classes else 0,
-            "seed": seed,
+            "max_delta_step": largest_step if self.train.classes else 0,
+            "seed": self._seed,
             # One thread and one fixed way to build histograms give the same trees in any process.
             "num_threads": 1,
             "force_col_wise": True,
@@ -99,57 +213,28 @@ class BoostingScorer(AdditiveScorer):
             "verbosity": -1,
         }
         if len(self.present) > 2:
-            self._settings |= {"objective": "multiclass", "num_class": len(self.present)}
+            settings |= {"objective": "multiclass", "num_class": len(self.present)}
+        return settings
 
-    def fit(self, features: np.ndarray) -> Any:
-        """A booster whose columns are `features`."""
-        with warnings.catch_warnings(action="ignore"):
-            return self._lightgbm.train(
-                self._settings, self._binned(features), self._trees, keep_training_booster=True
-            )
-
-    def margins(self, features: np.ndarray) -> np.ndarray:
-        return self.margins_of(self.fit(features), by_row(self.test, features))
-
-    def margins_of(self, booster: Any, matrix: Any) -> np.ndarray:
-        return booster.predict(matrix, raw_score=True, num_threads=1).reshape(matrix.shape[0], -1).T
-
-    def explain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By each row's paths through the trees, which costs a hundredth of SHAP values."""
-        booster, matrix = self.fit(features), by_row(self.test, features)
-        margins, text = self.margins_of(booster, matrix), booster.model_to_string()
-        leaves = booster.predict(matrix, pred_leaf=True, num_threads=1).reshape(self.test.n_rows, -1).T.copy()
-        credit = np.zeros((len(margins), len(features), self.test.n_rows))
-        fields = (re.findall(f"\n{name}=(.*)", text) for name in _TREE_FIELDS)
-        for tree, (left, right, splits, values, counts) in enumerate(zip(*fields, strict=True)):
-            if splits:
-                nodes = np.array([left.split(), right.split(), splits.split()], np.int64)
-                ends = np.array([values.split(), counts.split()], float)
-                weights = np.maximum(ends[1], 1)  # counts are estimated from Hessians, and can round to 0
-                add_path_credit(
-                    nodes[:2], nodes[2], ends[0], weights, leaves[tree], credit[tree % len(credit)]
-                )
-        return margins, credit.swapaxes(0, 1)
-
-    def _binned(self, features: np.ndarray) -> Any:
+    def _binned(self, features: np.ndarray, limits: SplitLimits) -> Any:
         """Each column is binned once for all the subsets of this split, and they are joined from those."""
         if len(features) == self.train.n_features or len(features) > _MOST_COLUMNS_JOINED:
-            return self._bin(features)
-        joined = self._bin(features[:1])
+            return self._bin(features, limits)
+        joined = self._bin(features[:1], limits)
         for j in features[1:].tolist():
-            if j not in self._binned_columns:
-                self._binned_columns[j] = self._bin(np.array([j]))
-            joined.add_features_from(self._binned_columns[j])
+            if (limits, j) not in self._binned_columns:
+                self._binned_columns[limits, j] = self._bin(np.array([j]), limits)
+            joined.add_features_from(self._binned_columns[limits, j])
         return joined
 
-    def _bin(self, features: np.ndarray) -> Any:
+    def _bin(self, features: np.ndarray, limits: SplitLimits) -> Any:
         return self._lightgbm.Dataset(
             by_row(self.train, features),
-            self.labels,
+            (self.labels - self._offset) / self.unit,
             weight=self.train.weights,
             feature_name=[f"f{j}" for j in features],
             categorical_feature=np.flatnonzero(self.train.n_levels[features]).tolist(),
-            params=self._settings,
+            params=self._settings(limits),
         ).construct()
 
 

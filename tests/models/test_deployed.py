@@ -4,19 +4,16 @@ import builtins
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.tree import DecisionTreeRegressor
 
 from fsbench import InputError
 from fsbench.core.capabilities import check_abilities
 from fsbench.core.fold import Fold
-from fsbench.kernels.tree_attribution import add_path_credit
 from fsbench.models.registry import make_model
 from fsbench.models.score import score
 from fsbench.selectors.inner_cv import as_batch
@@ -67,7 +64,7 @@ def test_lightgbm_equals_the_library_on_gaps_and_categories_and_is_silent(n_clas
 def test_lightgbm_bins_a_column_once_for_all_subsets(monkeypatch):
     scorer, binned = scorer_of({"name": "lightgbm", "trees": 1}, mixed(2)), []
     bin_columns = scorer._bin
-    monkeypatch.setattr(scorer, "_bin", lambda features: binned.extend(features) or bin_columns(features))
+    monkeypatch.setattr(scorer, "_bin", lambda *given: binned.extend(given[0]) or bin_columns(*given))
     scorer.predict(as_batch([[0, 1, 2], [0, 2, 3], [0, 1, 2, 3]]))
     assert [binned.count(j) for j in (1, 2, 3)] == [1, 1, 1]
 
@@ -82,20 +79,20 @@ def test_contributions_add_up_to_the_margin(name, n_classes):
     assert not parts[4].any() and abs(parts[3]).mean() < abs(parts[:3]).mean(axis=(1, 2)).min()
 
 
-def test_path_credit_equals_a_walk_down_scikit_learns_tree():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(80, 3))
-    fitted = DecisionTreeRegressor(max_leaf_nodes=9).fit(X, X[:, 0] * X[:, 1] + X[:, 2])
-    tree, expected = fitted.tree_, np.zeros((3, 80))
-    for row, path in enumerate(fitted.decision_path(X).tolil().rows):
-        for parent, child in pairwise(path):
-            expected[tree.feature[parent], row] += tree.value[child].item() - tree.value[parent].item()
-    is_leaf = tree.children_left < 0
-    numbers = np.where(is_leaf, ~(is_leaf.cumsum() - 1), (~is_leaf).cumsum() - 1)
-    children = numbers[np.array([tree.children_left[~is_leaf], tree.children_right[~is_leaf]])]
-    leaves = tree.value[is_leaf].ravel(), tree.weighted_n_node_samples[is_leaf], ~numbers[fitted.apply(X)]
-    add_path_credit(children, tree.feature[~is_leaf], *leaves, credit := np.zeros((3, 80)))
-    assert credit == pytest.approx(expected)
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_contributions_equal_a_walk_down_each_tree(n_classes):
+    scorer, features = scorer_of(BOOSTED, mixed(n_classes, gaps=False)), np.array([0, 1, 3])
+    expected = np.zeros((3, n_classes or 1, len(TEST)))
+    for number, tree in enumerate(scorer.fit(features).dump_model()["tree_info"]):
+        for row, values in enumerate(scorer.test.columns[features].T):
+            node = tree["tree_structure"]
+            while "threshold" in node:
+                j = node["split_feature"]
+                child = node["left_child" if values[j] <= node["threshold"] else "right_child"]
+                value = child.get("leaf_value", child.get("internal_value"))
+                expected[j, number % (n_classes or 1), row] += value - node["internal_value"]
+                node = child
+    assert scorer.explain(features)[1] == pytest.approx(expected, abs=1e-4)
 
 
 def plain_matrix(data, subset):
@@ -191,7 +188,7 @@ def test_a_missing_openmp_gets_one_line(monkeypatch):
         return real_import(name, *rest)
 
     monkeypatch.setattr(builtins, "__import__", without_openmp)
-    with pytest.raises(InputError, match=r"^.*libgomp1.*libomp.*$"):
+    with pytest.raises(InputError, match=r"^.*libgomp1.*libomp.*--model linear.*$"):
         scorer_of("lightgbm", mixed(2))
 
 

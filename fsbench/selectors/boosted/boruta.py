@@ -9,7 +9,7 @@ from pydantic import Field
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.selectors.base import parameters
-from fsbench.selectors.boosted.base import Boosted, gains
+from fsbench.selectors.boosted.base import Boosted
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.univariate_tests import discoveries
 
@@ -43,7 +43,8 @@ class Boruta(Boosted):
         while len(bars) < self.rounds and not (confirmed | rejected).all():
             active = np.flatnonzero(~rejected)
             table = _with_shadows(data, data.candidates[active], random)
-            found = gains(self._scorer(Fold.untested(table), problem), np.arange(table.n_features))
+            scorer = self._scorer(Fold.untested(table), problem)
+            found = scorer.gains(scorer.fit(np.arange(table.n_features)))
             bars.append(found[len(active) + len(data.kept) :].max())
             history.append((active, found[: len(active)]))
             hits[active] += found[: len(active)] > bars[-1]

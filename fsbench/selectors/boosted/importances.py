@@ -11,15 +11,25 @@ from fsbench.core.fold import Fold
 from fsbench.core.splits import inner_splits
 from fsbench.models.boosting import BoostingScorer, by_row
 from fsbench.selectors.base import parameters
-from fsbench.selectors.boosted.base import Boosted, gains
+from fsbench.selectors.boosted.base import Boosted, varies_by_missing
 from fsbench.selectors.problem import Problem
-from fsbench.selectors.ranker import Ranker
+from fsbench.selectors.ranker import Ranker, Ranking
 
 _CELLS_PER_BLOCK = 5_000_000
 
 
 @parameters
-class Gain(Boosted, Ranker):
+class _Importance(Boosted, Ranker):
+    def _rank(self, problem: Problem, count: int) -> Ranking:
+        """Constant columns come last, but one that the trees split on its missing values is not constant."""
+        order, scores = super()._rank(problem, count)
+        if (scores[varies_by_missing(problem.native_rows)] > 0).any():
+            order = order[np.argsort(-np.maximum(scores[order], 0), kind="stable")]
+        return Ranking(order, scores)
+
+
+@parameters
+class Gain(_Importance):
     """The fall in training loss, summed over LightGBM's splits on the column."""
 
     name = "gain"
@@ -27,11 +37,12 @@ class Gain(Boosted, Ranker):
 
     def _score(self, problem: Problem) -> np.ndarray:
         data = problem.training.train
-        return gains(self._scorer(problem.training, problem), np.arange(data.n_features))[data.candidates]
+        scorer = self._scorer(problem.training, problem)
+        return scorer.gains(scorer.fit(np.arange(data.n_features)))[data.candidates]
 
 
 @parameters
-class Shap(Boosted, Ranker):
+class Shap(_Importance):
     """The mean absolute SHAP value on the training rows, as LightGBM computes it; summed over classes."""
 
     name = "shap"
@@ -48,7 +59,7 @@ class Shap(Boosted, Ranker):
             values = booster.predict(by_row(block, features), pred_contrib=True, num_threads=1)
             sizes = abs(values).reshape(block.n_rows, -1, rows.n_features + 1).sum(axis=1)
             totals += block.row_weights @ sizes[:, :-1]
-        return totals[rows.candidates] / rows.row_weights[explained].sum()
+        return scorer.unit * totals[rows.candidates] / rows.row_weights[explained].sum()
 
 
 def _dense_blocks(rows: Dataset) -> Iterator[Dataset]:
@@ -60,7 +71,7 @@ def _dense_blocks(rows: Dataset) -> Iterator[Dataset]:
 
 
 @parameters
-class Permutation(Boosted, Ranker):
+class Permutation(_Importance):
     """The rise in LightGBM's log loss or squared error on held-out rows, when the column is shuffled."""
 
     name = "permutation"

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from fsbench.models.boosting import BoostingScorer, by_row
 from fsbench.selectors.base import SizedSelector, parameters
-from fsbench.selectors.boosted.base import Boosted
+from fsbench.selectors.boosted.base import Boosted, constant_to_trees
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import TieRule, tie_order
 
@@ -67,12 +67,10 @@ class RFECV(Boosted, SizedSelector):
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Any]]:
         """At each size: the candidates left, best first; the features of the fit; and its booster."""
         data, ties = scorer.train, tie_order(problem, self.ties)
-        ranked, constant = np.arange(len(data.candidates)), problem.rows.constant
+        ranked, constant = np.arange(len(data.candidates)), constant_to_trees(problem)
         for size in sizes:
             left = np.sort(ranked[:size])
             features = np.r_[data.candidates[left], data.kept]
             booster = scorer.fit(features)
-            ranked = left[
-                np.lexsort((ties[left], -booster.feature_importance("gain")[:size], constant[left]))
-            ]
+            ranked = left[np.lexsort((ties[left], -scorer.gains(booster)[:size], constant[left]))]
             yield ranked, features, booster
