@@ -11,3 +11,8 @@ class InputError(FsbenchError, ValueError):
 
 class FetchError(FsbenchError):
     """A dataset could not be had, through no fault of the config."""
+
+
+def described(error: BaseException) -> str:
+    """An error from other people's code, on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}"

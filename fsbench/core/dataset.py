@@ -11,11 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fsbench.core.rules import Rules
 from fsbench.core.stopwatch import SharedSteps
+from fsbench.core.targets import ClassTarget, NumericTarget, SurvivalTarget, Target
 from fsbench.errors import InputError
 
-CLASSIFICATION, REGRESSION = "classification", "regression"
+CLASSIFICATION, REGRESSION, SURVIVAL = ClassTarget.task, NumericTarget.task, SurvivalTarget.task
 MAX_DENSE_CELLS = 100_000_000
+
+_PER_ROW = ("y", "events", "uncensored_share", "groups", "time", "weights", "fold_ids", "row_ids")
 
 Levels = tuple[tuple[str, ...] | None, ...]
 
@@ -35,10 +39,10 @@ class Dataset:
     # float64, C order, (features, rows); NaN is missing; nominal values are level codes.
     # Or a scipy csr_array of that shape in canonical form, with no NaN and no nominal feature.
     columns: Any
-    y: np.ndarray  # float64 quantities, or int64 codes into `classes`, of which some rows may lack some
+    y: np.ndarray  # float64 values or follow-up times, or int64 codes into `classes`. See `outcome`.
     feature_names: tuple[str, ...]
     levels: Levels  # None for a numeric feature
-    classes: tuple[str, ...]  # empty for a quantity
+    classes: tuple[str, ...]  # empty unless the target is of classes; some may have no row
     groups: np.ndarray | None = None  # int64 codes
     time: np.ndarray | None = None  # float64; only its order counts
     weights: np.ndarray | None = None  # float64, above 0
@@ -50,6 +54,18 @@ class Dataset:
     relevant: tuple[tuple[str, ...], ...] = ()  # synthetic data: each true feature, with its redundant copies
     origin: dict[str, str] = field(default_factory=dict)  # `source`, and ids, `url` and `credit` if known
     notices: tuple[Notice, ...] = ()
+    events: np.ndarray | None = None  # bool; only a survival target has it
+    event_label: str = ""  # the value of the event column that means the event
+    roles: dict[str, str] = field(default_factory=dict)  # the column of each role: event, group, time, ...
+    # For survival test rows: the training rows' Kaplan-Meier curve of censoring, at each row's time
+    uncensored_share: np.ndarray | None = None
+    rules: Rules = field(default_factory=Rules)
+    fold_ids: np.ndarray | None = None  # int64 codes of a fold column; -1 for a row that only trains
+    row_ids: np.ndarray | None = None  # each row's position in its source; None if the rows are the source's
+    n_source_rows: int = 0  # 0 if unknown
+    # A download that differs from the published table in its last digits takes that table's checksum.
+    checksum_aliases: dict[str, str] = field(default_factory=dict)
+    dtypes: tuple[str, ...] = ()  # each feature's pandas dtype, if the table came as a DataFrame
     # shared(key, compute) does work such as binning once for all the selectors on these rows.
     shared: SharedSteps = field(default_factory=SharedSteps, init=False, repr=False)
 
@@ -65,9 +81,18 @@ class Dataset:
     def n_classes(self) -> int:
         return len(self.classes)
 
+    @cached_property
+    def outcome(self) -> Target:
+        """The target's values, with all the behaviour that depends on the target's kind."""
+        if self.events is not None:
+            return SurvivalTarget(self.y, self.weights, self.events)
+        if self.classes:
+            return ClassTarget(self.y, self.weights, self.classes)
+        return NumericTarget(self.y, self.weights)
+
     @property
     def task(self) -> str:
-        return CLASSIFICATION if self.classes else REGRESSION
+        return self.outcome.task
 
     @property
     def is_sparse(self) -> bool:
@@ -75,8 +100,7 @@ class Dataset:
 
     @property
     def strata(self) -> np.ndarray:
-        """What splits share out evenly. Not a quantity, whose test values would then move them."""
-        return self.y if self.classes else np.zeros(self.n_rows, np.int64)
+        return self.outcome.strata
 
     @cached_property
     def row_weights(self) -> np.ndarray:
@@ -111,17 +135,16 @@ class Dataset:
         digest = hashlib.sha256(json.dumps([self.feature_names, self.levels, self.classes]).encode())
         for array in self._content():
             digest.update(np.ascontiguousarray(array).data)
-        for role, values in ((b"time", self.time), (b"weights", self.weights)):
+        for role, values in ((b"time", self.time), (b"weights", self.weights), (b"folds", self.fold_ids)):
             if values is not None:
                 digest.update(role + values.tobytes())
-        return digest.hexdigest()
+        return self.checksum_aliases.get(digest.hexdigest(), digest.hexdigest())
 
     def _content(self) -> Iterator[np.ndarray]:
         if not self.is_sparse:
             yield self.columns
-        elif (
-            self.n_features * self.n_rows <= MAX_DENSE_CELLS
-        ):  # as its dense twin, so that they share results
+        elif self.n_features * self.n_rows <= MAX_DENSE_CELLS:
+            # A sparse table has the checksum of its dense twin, so that the two share results.
             yield from (
                 self.columns[start : start + 100].toarray() for start in range(0, self.n_features, 100)
             )
@@ -131,7 +154,7 @@ class Dataset:
                 self.columns.indices.astype(np.int64),
                 self.columns.data,
             )
-        yield self.y
+        yield from self.outcome.content()
         if self.groups is not None:
             yield self.groups
 
@@ -155,11 +178,12 @@ class Dataset:
             columns=self.columns[features],
             feature_names=tuple(self.feature_names[j] for j in positions),
             levels=tuple(self.levels[j] for j in positions),
+            dtypes=self.dtypes and tuple(self.dtypes[j] for j in positions),
             always_keep=(),
         )
 
     def take(self, positions: np.ndarray) -> Dataset:
-        per_row = {name: getattr(self, name) for name in ("y", "groups", "time", "weights")}
+        per_row = {name: getattr(self, name) for name in _PER_ROW}
         taken = {name: values[positions] for name, values in per_row.items() if values is not None}
         if self.is_sparse:
             return replace(self, columns=self.columns[:, positions].sorted_indices(), **taken)

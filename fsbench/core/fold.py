@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
+from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
+from fsbench.core.frames import as_data_frame
 from fsbench.core.splits import Split
 
 
@@ -19,7 +22,13 @@ class Fold:
 
     @classmethod
     def cut(cls, dataset: Dataset, split: Split) -> Fold:
-        return cls(dataset.take(split[0]), dataset.take(split[1]))
+        return cls.of(dataset.take(split[0]), dataset.take(split[1]))
+
+    @classmethod
+    def of(cls, train: Dataset, test: Dataset) -> Fold:
+        """The test rows gain what their metrics must learn from the training rows."""
+        learnt = train.outcome.for_test_rows(test.outcome)
+        return cls(train, replace(test, **learnt) if learnt else test)
 
     @classmethod
     def untested(cls, dataset: Dataset) -> Fold:
@@ -28,12 +37,12 @@ class Fold:
 
     @cached_property
     def native(self) -> Fold:
-        """Gaps stay. A level that the training rows lack is one too, so the test rows leave no mark."""
+        """Missing values stay. A level that no training row has becomes missing, so it leaves no trace."""
         return self._coded(fill=False)
 
     @cached_property
     def imputed(self) -> Fold:
-        """As `native`, with the training mean or mode in every gap."""
+        """As `native`, with the training mean or mode in place of every missing value."""
         return self._coded(fill=True)
 
     @cached_property
@@ -47,17 +56,40 @@ class Fold:
             return Fold(self.train, self.test)
         return self.with_features(self.train.candidates)
 
+    @cached_property
+    def for_filters(self) -> Dataset:
+        """The training rows' imputed candidates, with a target of classes or numbers."""
+        rows = self.imputed.candidates.train
+        changes = rows.outcome.for_filters()
+        return replace(rows, **changes) if changes else rows
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(self.train)
+
+    def frames(self, text_as_categories: bool = False) -> tuple[Any, Any]:
+        """The training and the test rows as DataFrames. Levels that neither has leave no trace."""
+        train, test = (as_data_frame(rows, text_as_categories) for rows in (self.train, self.test))
+        for name in train.select_dtypes("category"):
+            levels = train[name].cat.categories
+            seen = levels[levels.isin(train[name]) | levels.isin(test[name])]
+            train[name], test[name] = (
+                train[name].cat.set_categories(seen),
+                test[name].cat.set_categories(seen),
+            )
+        return train, test
+
     def with_features(self, features: np.ndarray) -> Fold:
         return Fold(self.train.with_features(features), self.test.with_features(features))
 
     def _coded(self, fill: bool) -> Fold:
-        nominal = gapped = self.train.n_levels > 0
+        nominal = incomplete = self.train.n_levels > 0
         if fill and not self.train.is_sparse:
-            gapped = np.isnan(self.train.columns).any(axis=1) | np.isnan(self.test.columns).any(axis=1)
-        if not (nominal | gapped).any():
+            incomplete = np.isnan(self.train.columns).any(axis=1) | np.isnan(self.test.columns).any(axis=1)
+        if not (nominal | incomplete).any():
             return Fold(self.train, self.test)
         train, test, levels = self.train.columns.copy(), self.test.columns.copy(), list(self.train.levels)
-        for j in np.flatnonzero(gapped & ~nominal):
+        for j in np.flatnonzero(incomplete & ~nominal):
             self._fill_with_mean(train[j], test[j])
         for j in np.flatnonzero(nominal):
             levels[j] = self._recode(train[j], test[j], levels[j] or (), fill)
@@ -79,9 +111,11 @@ class Fold:
         self, train: np.ndarray, test: np.ndarray, levels: tuple[str, ...], fill: bool
     ) -> tuple[str, ...] | None:
         """Recode one nominal feature in place, and return its new levels."""
-        gap, as_numbers = max(len(levels), 1), self.train.levels_as_numbers and bool(levels)
-        train_codes, test_codes = (np.where(np.isnan(part), gap, part).astype(int) for part in (train, test))
-        counts = np.bincount(train_codes, self.train.weights, gap + 1)[:gap]
+        missing, as_numbers = max(len(levels), 1), self.train.levels_as_numbers and bool(levels)
+        train_codes, test_codes = (
+            np.where(np.isnan(part), missing, part).astype(int) for part in (train, test)
+        )
+        counts = np.bincount(train_codes, self.train.weights, missing + 1)[:missing]
         seen = counts > 0
         values = _level_numbers(levels) if as_numbers else np.where(seen, np.cumsum(seen) - 1, np.nan)
         values = np.append(values, np.nan)

@@ -1,7 +1,8 @@
-"""Which rows train and which test. Splits depend on the classes, groups, time and seed alone."""
+"""Which rows train and which test. Splits depend on the strata, groups, time and seed alone."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,25 +11,25 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.seeds import random_stream
 from fsbench.errors import InputError
 
-Split = tuple[np.ndarray, np.ndarray]
+Split = tuple[np.ndarray, np.ndarray]  # the positions of the training rows and of the test rows
+Splits = Sequence[Split]  # of one repeat; test sets may overlap
 
 
 @dataclass(frozen=True, eq=False)
-class Splits:
-    """The splits of one repeat, made as they are asked for."""
+class Partition(Sequence[Split]):
+    """Splits that test each row at most once. Each pair is made when asked for, since there may be many."""
 
     data: Dataset
     test_folds: np.ndarray  # the fold that tests each row, or -1 for a row that only ever trains
+    follows_time: bool = False  # whether a fold trains on the earlier folds alone
 
     def __len__(self) -> int:
         return int(self.test_folds.max()) + 1
 
-    def __iter__(self) -> Iterator[Split]:
-        return (self[fold] for fold in range(len(self)))
-
-    def __getitem__(self, fold: int) -> Split:
+    def __getitem__(self, fold: int) -> Split:  # type: ignore[override]
+        fold = range(len(self))[fold]
         tested, groups = self.test_folds == fold, self.data.groups
-        if self.data.time is None:
+        if not self.follows_time:
             return np.flatnonzero(~tested), np.flatnonzero(tested)
         trained = self.test_folds < fold
         if groups is not None:
@@ -43,18 +44,30 @@ class Splits:
 
 @dataclass(frozen=True)
 class Splitter:
-    """Set exactly one of the first four fields."""
+    """How to split a table. Set one way of splitting; `user_splitter` makes `pairs` from users' objects."""
 
     folds: int | None = None
     test_fraction: float | None = None
     leave_one_group_out: bool = False
     train_rows: int | None = None
     repeats: int = 1
+    column: str | None = None  # the name of the column that gave the dataset its `fold_ids`
+    pairs: tuple[Split, ...] = field(default=(), compare=False, repr=False)
+    description: str | None = None  # of what made the pairs, such as a scikit-learn splitter
 
     def as_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value}
+        """What determines the splits, as plain JSON, for a result's key and for records."""
+        given = {key: value for key, value in vars(self).items() if value}
+        if self.pairs:
+            digest = hashlib.sha256()
+            for rows in (rows for pair in self.pairs for rows in pair):
+                digest.update(np.r_[len(rows), rows].astype("<i8").tobytes())
+            given |= {"pairs": len(self.pairs), "checksum": digest.hexdigest()}
+        return given
 
     def n_folds(self, data: Dataset) -> int:
+        if self.pairs or self.column:
+            return len(self._given(data))
         if self.leave_one_group_out and data.groups is None:
             raise InputError("`leave_one_group_out` needs a `group` column. Name one in the dataset's entry.")
         if self.train_rows and self.train_rows >= data.n_rows:
@@ -72,18 +85,29 @@ class Splitter:
         return self.drawn(data, random_stream((seed, repeat), "splits"))
 
     def drawn(self, data: Dataset, random: np.random.Generator) -> Splits:
+        if self.pairs or self.column:
+            return self._given(data)
         if data.time is not None:
-            return Splits(data, self._periods(data.time))
+            return Partition(data, self._periods(data.time), follows_time=True)
         if self.train_rows:
-            return Splits(data, np.where(np.arange(data.n_rows) < self.train_rows, -1, 0))
+            return Partition(data, np.where(np.arange(data.n_rows) < self.train_rows, -1, 0))
         if self.test_fraction:
-            return Splits(
+            return Partition(
                 data, np.where(_held_out(data.strata, data.groups, self.test_fraction, random), 0, -1)
             )
         if self.leave_one_group_out:
             assert data.groups is not None
-            return Splits(data, np.unique(data.groups, return_inverse=True)[1])
-        return Splits(data, _stratified_folds(data.strata, data.groups, self.n_folds(data), random))
+            return Partition(data, np.unique(data.groups, return_inverse=True)[1])
+        return Partition(data, _stratified_folds(data.strata, data.groups, self.n_folds(data), random))
+
+    def _given(self, data: Dataset) -> Splits:
+        if self.pairs:
+            return self.pairs
+        assert data.fold_ids is not None
+        folds = np.unique(data.fold_ids)
+        if len(folds) < 2:
+            raise InputError(f'The fold column "{self.column}" has one value, so no row can be held out.')
+        return Partition(data, np.searchsorted(folds, data.fold_ids) - int(folds[0] < 0))
 
     def _periods(self, time: np.ndarray) -> np.ndarray:
         """Successive periods from -1, as near to their due sizes as cuts between distinct times allow."""
@@ -106,6 +130,11 @@ class Splitter:
 def inner_splits(data: Dataset, folds: int, random: np.random.Generator) -> list[Split]:
     """Folds of some training rows, by the rule of the outer ones."""
     return list(Splitter(folds=folds).drawn(data, random))
+
+
+def tests_overlap(splits: Splits) -> bool:
+    """Whether some row is tested more than once, so that the splits' test rows cannot simply be pooled."""
+    return bool(np.bincount(np.concatenate([test for _, test in splits])).max() > 1)
 
 
 def _stratified_folds(

@@ -1,7 +1,7 @@
 """What a model offers: prepare a split once, then score many subsets of its features."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,13 +19,16 @@ class SplitScorer(ABC):
 
     def __init__(self, test: Dataset) -> None:
         self.test, self.truth = test, test.y
+        # Plain JSON about the last fit of a user's model: `tuned` holds the parameters that it chose, and
+        # `input` says how its columns had to be encoded.
+        self.details: dict[str, Any] = {}
 
     @abstractmethod
     def fit_predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One subset's predictions (test rows,) and probabilities (test rows, classes or 0)."""
 
     def predict(self, subsets: np.ndarray) -> np.ndarray:
-        """Predicted classes or quantities, (subsets, test rows)."""
+        """Predicted classes, values or log risks, (subsets, test rows)."""
         return np.array([self.fit_predict(subset[subset >= 0])[0] for subset in subsets])
 
     def true_class_probability(self, subsets: np.ndarray) -> np.ndarray:
@@ -49,6 +52,11 @@ class Model(Abilities, ABC):
     compiled: ClassVar[bool] = False  # whether subsets are scored without refitting scikit-learn
     additive: ClassVar[bool] = False  # whether its scorers are AdditiveScorers
     reach: ClassVar[tuple[int, int]] = (40, 3000)  # the columns and rows that `auto` can afford to search
+    is_users: ClassVar[bool] = False  # whether it is the user's own estimator, and so may be costly
+
+    def revision_on(self, dataset: Dataset) -> int:
+        """As `revision`, for results that changed on some tables only."""
+        return self.revision
 
     def view(self, fold: Fold) -> Fold:
         """The form of the rows that `prepare` takes."""

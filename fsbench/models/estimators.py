@@ -1,6 +1,5 @@
 """The models that scikit-learn refits for each subset."""
 
-import inspect
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +9,8 @@ import numpy as np
 import scipy  # loads scipy.special on first use
 from pydantic import Field
 
-from fsbench.core.capabilities import ANY_TARGET
-from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
+from fsbench.core.capabilities import CLASSES_OR_NUMBERS
+from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import encode
 from fsbench.models.base import Model, SplitScorer
 
@@ -21,10 +20,10 @@ Trees = Annotated[int, Field(ge=1, le=10_000, description="trees in the forest")
 
 @dataclass(frozen=True)
 class SupportVectors(Model):
-    """scikit-learn's SVC, or SVR on a standardised quantity, on standardised columns."""
+    """scikit-learn's SVC, or SVR on a standardised numeric target, on standardised columns."""
 
     name = "svm"
-    serves, takes_weights = ANY_TARGET, True
+    serves, takes_weights = CLASSES_OR_NUMBERS, True
 
     kernel: Annotated[Literal["rbf", "linear", "poly"], Field(description="rbf, linear or poly")] = "rbf"
     C: Cost = 1.0
@@ -33,8 +32,8 @@ class SupportVectors(Model):
         from sklearn.svm import SVC, SVR
 
         if not train.classes:
-            return _RefittingRegressor(SVR(kernel=self.kernel, C=self.C), train, test, seed, standardise=True)
-        return _RefittingClassifier(SVC(kernel=self.kernel, C=self.C), train, test, seed, standardise=True)
+            return _RefittingRegressor(SVR(kernel=self.kernel, C=self.C), train, test, seed)
+        return _RefittingClassifier(SVC(kernel=self.kernel, C=self.C), train, test, seed)
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,7 @@ class Logistic(Model):
     def prepare(self, train: Dataset, test: Dataset, seed: int) -> SplitScorer:
         from sklearn.linear_model import LogisticRegression
 
-        return _RefittingClassifier(
-            LogisticRegression(C=self.C, max_iter=500), train, test, seed, standardise=True
-        )
+        return _RefittingClassifier(LogisticRegression(C=self.C, max_iter=500), train, test, seed)
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Forest(Model):
     """scikit-learn's random forest."""
 
     name = "forest"
-    serves, takes_weights = ANY_TARGET, True
+    serves, takes_weights = CLASSES_OR_NUMBERS, True
 
     trees: Trees = 100
 
@@ -67,48 +64,48 @@ class Forest(Model):
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         if not train.classes:
-            return _RefittingRegressor(RandomForestRegressor(self.trees), train, test, seed, standardise=True)
-        return _RefittingClassifier(RandomForestClassifier(self.trees), train, test, seed, standardise=True)
+            return _RefittingRegressor(RandomForestRegressor(self.trees), train, test, seed)
+        return _RefittingClassifier(RandomForestClassifier(self.trees), train, test, seed)
 
 
-@dataclass(frozen=True)
-class Imported(Model):
-    """Any scikit-learn estimator. It gets numeric columns unscaled, and nominal ones as indicators."""
+def seeded_copy(estimator: Any, seed: int) -> Any:
+    """An unfitted copy, in which every `random_state` that was left open is set."""
+    from sklearn.base import clone
 
-    name = "imported"
+    copy = clone(estimator, safe=False)
+    if hasattr(copy, "get_params"):
+        unseeded = [
+            key for key, value in copy.get_params().items() if key.endswith("random_state") and value is None
+        ]
+        copy.set_params(**dict.fromkeys(unseeded, seed))
+    return copy
 
-    estimator: Any
 
-    @property
-    def serves(self) -> tuple[str, ...]:  # type: ignore[override]
-        from sklearn.base import is_classifier, is_regressor
-
-        if not hasattr(self.estimator, "__sklearn_tags__"):
-            return ANY_TARGET  # it does not say
-        if is_regressor(self.estimator):
-            return (REGRESSION,)
-        return (CLASSIFICATION,) if is_classifier(self.estimator) else ANY_TARGET
-
-    @property
-    def takes_weights(self) -> bool:  # type: ignore[override]
-        return "sample_weight" in inspect.signature(self.estimator.fit).parameters
-
-    def prepare(self, train: Dataset, test: Dataset, seed: int) -> SplitScorer:
-        scorer = _RefittingClassifier if train.classes else _RefittingRegressor
-        return scorer(self.estimator, train, test, seed, standardise=False)
+def class_outputs(
+    fitted: Any, X: Any, labels: np.ndarray, codes: np.ndarray, n_classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A classifier's predicted codes and probabilities. It knows the classes `codes` as `labels`."""
+    code_of = dict(zip(labels.tolist(), codes.tolist(), strict=True))
+    predicted = np.array([code_of[label] for label in np.ravel(fitted.predict(X)).tolist()], np.int64)
+    columns, probabilities = codes[np.argsort(labels)], np.zeros((len(predicted), n_classes))
+    if hasattr(fitted, "predict_proba"):
+        given = np.asarray(fitted.predict_proba(X))
+        probabilities[:, columns] = given
+        if len(columns) == 2 and given.dtype == np.float32:  # rounding would tie rows in one column only
+            probabilities[:, columns[0]] = 1 - probabilities[:, columns[1]]
+    elif hasattr(fitted, "decision_function"):
+        margins = fitted.decision_function(X)
+        margins = np.c_[-margins, margins] if margins.ndim == 1 else margins
+        probabilities[:, columns] = scipy.special.softmax(margins, axis=1)
+    else:
+        probabilities[np.arange(len(predicted)), predicted] = 1
+    return predicted, probabilities
 
 
 class _RefittingScorer(SplitScorer):
-    def __init__(self, estimator: Any, train: Dataset, test: Dataset, seed: int, standardise: bool) -> None:
-        from sklearn.base import clone
-
+    def __init__(self, estimator: Any, train: Dataset, test: Dataset, seed: int) -> None:
         super().__init__(test)
-        self._train, self._standardise, self._encoded = train, standardise, encode(train, test, standardise)
-        self._estimator = clone(estimator, safe=False)
-        if hasattr(estimator, "get_params"):
-            settings = estimator.get_params().items()
-            unseeded = [key for key, value in settings if key.endswith("random_state") and value is None]
-            self._estimator.set_params(**dict.fromkeys(unseeded, seed))
+        self._train, self._encoded, self._estimator = train, encode(train, test), seeded_copy(estimator, seed)
 
     def _fit(self, estimator: Any, features: np.ndarray, y: np.ndarray) -> tuple[Any, np.ndarray]:
         """A fitted copy, and the test rows for it."""
@@ -125,7 +122,7 @@ class _RefittingScorer(SplitScorer):
 class _RefittingRegressor(_RefittingScorer):
     def fit_predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         y = self._train.y
-        centre, spread = (y.mean(), y.std() or 1.0) if self._standardise else (0.0, 1.0)
+        centre, spread = (y.mean(), y.std() or 1.0)
         model, test = self._fit(self._estimator, features, (y - centre) / spread)
         return centre + spread * np.ravel(model.predict(test)), np.empty((len(test), 0))
 
@@ -137,17 +134,7 @@ class _RefittingClassifier(_RefittingScorer):
 
     def fit_predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         model, test = self._fitted(features)
-        predicted = np.asarray(model.predict(test)).astype(int).ravel()
-        probabilities = np.zeros((len(test), self.test.n_classes))
-        if hasattr(model, "predict_proba"):
-            probabilities[:, self._present] = model.predict_proba(test)
-        elif hasattr(model, "decision_function"):
-            margins = model.decision_function(test)
-            margins = np.c_[-margins, margins] if margins.ndim == 1 else margins
-            probabilities[:, self._present] = scipy.special.softmax(margins, axis=1)
-        else:
-            probabilities[np.arange(len(test)), self._present[predicted]] = 1
-        return self._present[predicted], probabilities
+        return class_outputs(model, test, np.arange(len(self._present)), self._present, self.test.n_classes)
 
     def predict(self, subsets: np.ndarray) -> np.ndarray:
         fitted = (self._fitted(subset[subset >= 0]) for subset in subsets)
@@ -157,5 +144,10 @@ class _RefittingClassifier(_RefittingScorer):
         from sklearn.dummy import DummyClassifier
 
         estimator = self._estimator if len(self._present) > 1 else DummyClassifier()
-        # Some estimators insist on classes numbered without gaps.
         return self._fit(estimator, features, np.searchsorted(self._present, self._train.y))
+
+
+def Imported(estimator: Any) -> Model:
+    from fsbench.models.users.model import UsersModel
+
+    return UsersModel(estimator)

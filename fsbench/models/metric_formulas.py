@@ -9,9 +9,7 @@ from fsbench.core.dataset import Dataset
 
 
 def confusion_matrix(test: Dataset, predicted: np.ndarray) -> np.ndarray:
-    """Rows are true classes, and columns predicted ones. It is empty for a quantity."""
-    n = test.n_classes
-    return np.bincount(test.y * n + predicted, test.weights, n * n).reshape(n, n) if n else np.empty((0, 0))
+    return test.outcome.confusion(predicted)
 
 
 def accuracy(test: Dataset, predicted: np.ndarray) -> np.ndarray:
@@ -23,6 +21,11 @@ def accuracy(test: Dataset, predicted: np.ndarray) -> np.ndarray:
 def balanced_accuracy(test: Dataset, predicted: np.ndarray) -> np.ndarray:
     hits, _, actual = _shares(test, predicted)
     return _ratio(hits, actual).sum(axis=1) / np.count_nonzero(actual)
+
+
+def geometric_mean_recall(test: Dataset, predicted: np.ndarray) -> np.ndarray:
+    hits, _, actual = _shares(test, predicted)
+    return (hits[:, actual > 0] / actual[actual > 0]).prod(axis=1) ** (1 / np.count_nonzero(actual))
 
 
 def macro_f1(test: Dataset, predicted: np.ndarray) -> np.ndarray:
@@ -72,8 +75,7 @@ def average_precision(test: Dataset, probabilities: np.ndarray) -> float:
 
 
 def log_loss(test: Dataset, probabilities: np.ndarray) -> float:
-    own = probabilities[np.arange(test.n_rows), test.y]
-    return float(_mean(test, -np.log(np.maximum(own, np.finfo(float).eps))))
+    return float(_mean(test, test.outcome.row_losses(test.y, probabilities)))
 
 
 def brier(test: Dataset, probabilities: np.ndarray) -> float:

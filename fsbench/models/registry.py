@@ -8,10 +8,11 @@ from fsbench.errors import InputError
 from fsbench.models.base import Model
 from fsbench.models.bayes import NaiveBayes, NaiveBayesE1071
 from fsbench.models.boosting import LightGBM
-from fsbench.models.estimators import Forest, Imported, Logistic, SupportVectors
+from fsbench.models.estimators import Forest, Logistic, SupportVectors
 from fsbench.models.knn import NearestNeighbours
 from fsbench.models.lda import LinearDiscriminant
 from fsbench.models.linear import Linear
+from fsbench.models.users.model import UsersModel
 from fsbench.names import match_name, suggest
 from fsbench.parameters import check_parameters
 
@@ -34,8 +35,8 @@ _ROWS_FOR_TREES, _ROWS_FOR_HARD_TREES = 150, 500
 
 def default_model(dataset: Dataset, deployed: bool = False) -> str:
     """The model's name where the user gave none. A study of classes takes `nb`, unless it is `deployed`."""
-    if dataset.classes and not deployed:
-        return NaiveBayes.name
+    if dataset.outcome.default_model and not deployed:
+        return dataset.outcome.default_model
     is_hard = dataset.n_features > dataset.n_rows or dataset.n_levels.max() > 3
     least = _ROWS_FOR_HARD_TREES if is_hard else _ROWS_FOR_TREES
     return LightGBM.name if dataset.n_rows >= least else Linear.name
@@ -46,7 +47,7 @@ def make_model(given: Any) -> Model:
     if isinstance(given, Model):
         return given
     if hasattr(given, "fit"):
-        return Imported(given)
+        return UsersModel(given)
     settings = dict(given) if isinstance(given, Mapping) else {"name": given}
     typed = str(settings.pop("name", ""))
     name = match_name(typed, MODELS)

@@ -45,11 +45,12 @@ class Selector(Abilities):
     wraps_model: ClassVar[bool] = False
     stochastic: ClassVar[bool] = False  # whether `runs` repeats it
     may_keep_nothing: ClassVar[bool] = False  # whether an empty subset is an answer, not a failure
+    obeys_rules: ClassVar[bool] = True  # only the control that keeps every column does not
     for_scikit_learn = _ForScikitLearn()  # this class as an estimator, which is what users get
 
     random_state: Annotated[Any, Field(description="seed of every random choice")] = 0
     task: Annotated[
-        Literal["classification", "regression"] | None,
+        Literal["classification", "regression", "survival"] | None,
         Field(description="what y holds; none goes by its values"),
     ] = None
 
@@ -60,6 +61,10 @@ class Selector(Abilities):
     def _revision_with(self, model: Model, data: Dataset) -> int:
         """As `revision`, for results that change with some models or targets only."""
         return 1
+
+    def _revision_on(self, data: Dataset) -> int:
+        """As `revision`, for results that changed on some tables only."""
+        return self.revision
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -84,9 +89,11 @@ class SizedSelector(Selector):
     k: Annotated[Any, Field(description="a count, a share such as 25%, auto, or for some searches free")] = (
         "25%"
     )
-    classifier: Annotated[Any, Field(description="judges subsets: as in a config, or an estimator")] = None
+    classifier: Annotated[Any, Field(description="scores subsets: as in a config, or an estimator")] = None
     cv: Annotated[Any, Field(description="inner folds, or a scikit-learn splitter")] = 5
-    metric: Annotated[str | None, Field(description="what the inner folds measure")] = None
+    metric: Annotated[
+        Any, Field(description="what the inner folds measure: a name, a scorer or a function")
+    ] = None
 
     def check_size(self, size: Size) -> None:
         if size.text == "free" and not self.takes_free:

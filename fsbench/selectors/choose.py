@@ -1,43 +1,43 @@
 """The first of the two operations: a selector chooses features, from training rows."""
 
 from dataclasses import replace
-from typing import ClassVar, Protocol
 
 import numpy as np
 
+from fsbench.selectors.base import Selector
+from fsbench.selectors.preference import relevance_order
 from fsbench.selectors.problem import Problem, Selection
 
 
-class Chooser(Protocol):
-    takes_sparse: ClassVar[bool]
-
-    def _select(self, problem: Problem, k: int | None) -> Selection: ...
-
-
-def choose(selector: Chooser, problem: Problem, k: int | None) -> Selection:
-    """Choose k features, or with None as many as are best.
+def choose(selector: Selector, problem: Problem, k: int | None) -> Selection:
+    """Choose k features, or with None as many as are best. The result obeys the problem's constraints.
 
     Features are positions in the whole table. Those always kept come first, on top of k, and score NaN.
     """
-    data = problem.training.train
-    if data.is_sparse and not selector.takes_sparse:
+    if problem.training.train.is_sparse and not selector.takes_sparse:
         problem = replace(problem, training=problem.training.dense)
-    found = selector._select(problem, k)
-
-    def placed(features: np.ndarray) -> np.ndarray:
-        return np.concatenate([data.kept, data.candidates[features]])
-
-    def spread(values: np.ndarray | None) -> np.ndarray | None:
-        if values is None:
-            return None
-        per_feature = np.full(data.n_features, np.nan)
-        per_feature[data.candidates] = values
-        return per_feature
-
+    constraints = problem.constraints
+    if constraints.rules and selector.obeys_rules:
+        k = k and min(k, constraints.largest_size)
+        found = _within_rules(selector._select(problem, k), problem, k)
+    else:
+        found = selector._select(problem, k)
     return replace(
         found,
-        features=placed(found.features),
-        scores=spread(found.scores),
-        q_values=spread(found.q_values),
-        by_size=[(placed(subset), value) for subset, value in found.by_size],
+        features=constraints.placed(found.features),
+        scores=None if found.scores is None else constraints.spread(found.scores),
+        q_values=None if found.q_values is None else constraints.spread(found.q_values),
+        by_size=[(constraints.placed(subset), value) for subset, value in found.by_size],
     )
+
+
+def _within_rules(found: Selection, problem: Problem, k: int | None) -> Selection:
+    """The last check, which also serves the selectors that know nothing of the rules."""
+    constraints = problem.constraints
+    found = replace(found, by_size=[entry for entry in found.by_size if constraints.allows(entry[0])])
+    if constraints.allows(found.features):
+        return found
+    preference = relevance_order(problem)
+    if found.scores is not None:
+        preference = preference[np.argsort(-found.scores[preference], kind="stable")]
+    return replace(found, features=constraints.repair(found.features, preference, k), fitness=None)

@@ -1,4 +1,4 @@
-"""The yardsticks that any selector must beat."""
+"""The baselines that any selector must beat."""
 
 from typing import Annotated
 
@@ -15,9 +15,10 @@ from fsbench.selectors.ranker import Ranker
 
 @parameters
 class AllFeatures(Selector):
-    """Keep every column."""
+    """Keep every column, whatever the rules on subsets, as the baseline that selection must match."""
 
     name = "all"
+    obeys_rules = False
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
@@ -49,11 +50,14 @@ class FixedFeatures(Selector):
     ] = None
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
-        names = problem.rows.feature_names
+        names, constraints = problem.training.train.feature_names, problem.constraints
         wanted = (self.features,) if isinstance(self.features, str) else self.features or names[:1]
         positions = []
         for typed in wanted:
             if (name := match_name(typed, names)) is None:
                 raise InputError(f'"fixed" finds no selectable column "{typed}". {suggest(typed, names)}')
             positions.append(names.index(name))
-        return Selection(np.unique(positions))
+        features = np.flatnonzero(np.isin(constraints.candidates, positions))
+        if not constraints.allows(features):
+            raise InputError(f'The columns listed for "fixed" break a rule: {constraints.breach(features)}.')
+        return Selection(features)

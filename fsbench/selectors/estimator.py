@@ -18,9 +18,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsbench.core.capabilities import check_abilities, check_target
+from fsbench.core.capabilities import check_abilities
 from fsbench.data.formats.in_memory import as_frame
-from fsbench.models.metrics import find_metric
+from fsbench.models.metrics import make_metric
 from fsbench.models.registry import default_model, make_model
 from fsbench.parameters import check_parameters
 from fsbench.selectors.base import Selector, SizedSelector
@@ -119,9 +119,7 @@ def _posed(selector: Selector, problem: Problem, given: FitInput) -> tuple[Probl
         check_abilities(model, model.name, data)
         problem = replace(problem, model=model, inner=given.inner(selector.cv))
         if selector.metric is not None:
-            metric = find_metric(selector.metric)
-            check_target((metric.task,), metric.name, data)
-            problem = replace(problem, metric=metric.name)
+            problem = replace(problem, metric=make_metric(selector.metric, data))
     return problem, size.count(data.n_features)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.splits import Split
@@ -43,7 +44,7 @@ class InnerValidation:
         """One per split, on the candidates followed by the kept features."""
         views = (self.model.view(fold) for fold in self.folds())
         if len(self.kept):
-            views = (view.with_features(np.r_[self.data.candidates, self.kept]) for view in views)
+            views = (view.with_features(self._constraints.candidates_then_kept) for view in views)
         return [self.model.scorer(view, self.seed) for view in views]
 
     def score(self, subsets: np.ndarray) -> np.ndarray:
@@ -68,25 +69,23 @@ class InnerValidation:
         return np.mean(per_split, axis=0)
 
     def base_with_kept(self, base: np.ndarray) -> np.ndarray:
-        return np.r_[base, self.n_candidates + np.arange(len(self.kept))].astype(np.int32)
+        return self.with_kept(np.asarray(base, np.int32)[None])[0]
 
     def with_kept(self, subsets: np.ndarray) -> np.ndarray:
-        if not len(self.kept):
-            return subsets
-        offsets = np.arange(len(self.kept))
-        widened = np.pad(subsets, [(0, 0), (0, len(offsets))], constant_values=-1)
-        ends = (subsets >= 0).sum(axis=1, keepdims=True)
-        np.put_along_axis(widened, ends + offsets, self.n_candidates + offsets[None], axis=1)
-        return widened
+        return self._constraints.with_kept(subsets)
 
     def measure_one(self, scorer: SplitScorer, predicted: np.ndarray, probabilities: np.ndarray) -> float:
-        return self._measure(
-            scorer, probabilities if self.metric.needs_probabilities else predicted[None]
-        ).item()
+        return self._as_fitness(self.metric.of(scorer.test, predicted, probabilities)).item()
 
     def _measure(self, scorer: SplitScorer, predicted: np.ndarray) -> np.ndarray:
-        values = np.asarray(self.metric.measure(scorer.test, predicted))
+        return self._as_fitness(self.metric.measure(scorer.test, predicted))
+
+    def _as_fitness(self, values: np.ndarray | float) -> np.ndarray:
         return self.metric.direction * np.where(np.isnan(values), self.metric.if_undefined, values)
+
+    @cached_property
+    def _constraints(self) -> Constraints:
+        return Constraints(self.data)
 
 
 def parts(batch: np.ndarray, scorer: SplitScorer) -> list[np.ndarray]:
@@ -96,7 +95,7 @@ def parts(batch: np.ndarray, scorer: SplitScorer) -> list[np.ndarray]:
 
 def as_batch(subsets: Sequence[np.ndarray]) -> np.ndarray:
     """Subsets of any sizes and order, in the form that scorers take."""
-    batch = np.full((len(subsets), max(map(len, subsets))), -1, np.int32)
+    batch = np.full((len(subsets), max(1, *map(len, subsets))), -1, np.int32)
     for row, subset in zip(batch, subsets, strict=True):
         row[: len(subset)] = np.sort(subset)
     return batch

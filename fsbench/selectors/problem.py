@@ -8,12 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import Seed, integer_seed, random_stream
 from fsbench.core.splits import Split, inner_splits
 from fsbench.models.base import Model
-from fsbench.models.metrics import DEFAULT_METRICS, METRICS
+from fsbench.models.metrics import Metric, make_metric
 from fsbench.selectors.inner_cv import InnerValidation
 
 
@@ -26,8 +27,8 @@ class Problem:
 
     training: Fold
     seed: Seed = (0,)
-    model: Model | None = None  # judges subsets, for the selectors that consult one
-    metric: str | None = None  # None for the target's default
+    model: Model | None = None  # scores subsets, for the selectors that consult one
+    metric: Metric | str | None = None  # None for the target's default
     inner: int | Sequence[Split] = 5  # how many inner folds to draw, or the splits themselves
 
     @classmethod
@@ -36,19 +37,32 @@ class Problem:
 
     @property
     def rows(self) -> Dataset:
-        """The candidates, imputed."""
+        """The candidates as filters see them: imputed, and with martingale residuals for survival times."""
+        return self.training.for_filters
+
+    @property
+    def imputed_rows(self) -> Dataset:
+        """The candidates, imputed, with the target as it is."""
         return self.training.imputed.candidates.train
 
     @property
     def native_rows(self) -> Dataset:
-        """The candidates, with their gaps."""
+        """The candidates, with their missing values, and with the target as it is."""
         return self.training.native.candidates.train
+
+    @property
+    def constraints(self) -> Constraints:
+        return self.training.constraints
+
+    @cached_property
+    def objective(self) -> Metric:
+        """The metric that a selector optimises."""
+        return make_metric(self.metric or self.training.train.outcome.default_metric)
 
     @cached_property
     def validation(self) -> InnerValidation:
         assert self.model is not None
-        metric = METRICS[self.metric or DEFAULT_METRICS[self.training.train.task]]
-        data, seed = self.training.train, integer_seed(self.seed, "classifier")
+        data, metric, seed = self.training.train, self.objective, integer_seed(self.seed, "classifier")
         if not isinstance(self.inner, int):
             return InnerValidation(data, self.inner, self.model, metric, seed)
         splits = inner_splits(data, self.inner, self.random("inner folds"))

@@ -67,18 +67,32 @@ class Ranker(SizedSelector):
         fitness = None
         if k is None:
             k, fitness = self._best_size(problem)
-        order, scores = self._rank(problem, k)
-        return Selection(order[:k], scores, fitness)
+        order, scores = self._rank_for_cut(problem, k)
+        return Selection(problem.constraints.cut(order, k), scores, fitness)
+
+    def _rank_for_cut(self, problem: Problem, k: int) -> Ranking:
+        """A ranking that is long enough to give k features, though the rules may pass over some."""
+        constraints, n_features = problem.constraints, problem.rows.n_features
+        ranking = self._rank(problem, k)
+        while len(ranking.order) < n_features and constraints.size(constraints.cut(ranking.order, k)) < k:
+            ranking = self._rank(problem, min(2 * len(ranking.order), n_features))
+        return ranking
 
     def _best_size(self, problem: Problem) -> tuple[int, float]:
         """The smallest size that does best when each inner split makes a ranking of its own."""
         inner, n_features = problem.validation, problem.rows.n_features
-        sizes = size_ladder(min(n_features, _LONGEST_TRIAL), growth=1.2)
-        everything = [np.arange(n_features)] if n_features > sizes[-1] else []
+        sizes = size_ladder(min(problem.constraints.largest_size, _LONGEST_TRIAL), growth=1.2)
+        everything = (
+            [np.arange(n_features)] if n_features > sizes[-1] and not problem.constraints.rules else []
+        )
         per_split = []
         for fold, scorer in zip(inner.folds(), inner.scorers, strict=True):
-            order = self._rank(problem.within(fold), sizes[-1]).order
-            per_split.append(inner.score_on(scorer, as_batch([order[:size] for size in sizes] + everything)))
+            within = problem.within(fold)
+            order = self._rank_for_cut(within, sizes[-1]).order
+            subsets = [within.constraints.cut(order, size) for size in sizes]
+            per_split.append(
+                inner.score_on(scorer, as_batch([s if len(s) else order[:1] for s in subsets] + everything))
+            )
         means = np.mean(per_split, axis=0)
         best = means.round(12).argmax()
         return [*sizes, n_features][best], float(means[best])

@@ -11,6 +11,8 @@ from fsbench.kernels.masks import keys_and_sizes
 from fsbench.models.base import toggled_subsets
 from fsbench.models.metrics import METRICS
 from fsbench.selectors.auto.soft_score import SoftScore
+from fsbench.selectors.inner_cv import as_batch
+from fsbench.selectors.preference import relevance_order
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.searches.masks import to_subsets
 from fsbench.selectors.searches.view import TrainingView
@@ -25,13 +27,14 @@ class Evaluator(TrainingView):
 
     It remembers the best subset, and the best of each size.
     `n_features` is the width of a mask. `k` is the size that subsets must have, or None if any will do.
+    A proposal that breaks one of the user's rules is repaired, and gets the repaired subset's fitness.
     """
 
     def __init__(
         self, problem: Problem, k: int | None, size_penalty: float = 0.0, budget: int | None = None
     ) -> None:
         super().__init__(problem)
-        self._inner = problem.validation
+        self._inner, self._constraints = problem.validation, problem.constraints
         self.n_features = self._inner.n_candidates
         self.k = k
         self._penalty = size_penalty
@@ -55,11 +58,13 @@ class Evaluator(TrainingView):
         return self._score(self._checked(masks)).reshape(np.shape(masks)[:-1])
 
     def screen(self, masks: np.ndarray) -> np.ndarray:
-        """A smoother score from the same inner folds: the mean probability of the true class, or R².
+        """A smoother score from the same inner folds: the mean probability of the true class, R², or C.
 
         Each mask is charged as a proposal, but is not cached, and cannot become the answer or join the front.
         """
         subsets = self._checked(masks)[: self._room()]
+        if self._constraints.rules and len(subsets):
+            subsets = self._repaired(subsets)
         filled = np.flatnonzero(subsets[:, 0] >= 0)
         values = np.full(len(subsets), -np.inf)
         if len(filled):
@@ -70,8 +75,8 @@ class Evaluator(TrainingView):
 
     @cached_property
     def _smooth_score(self) -> Callable[[np.ndarray], np.ndarray]:
-        if not self._inner.data.classes:
-            return replace(self._inner, metric=METRICS["r2"]).score
+        if name := self._inner.data.outcome.smooth_metric:
+            return replace(self._inner, metric=METRICS[name]).score
         soft = SoftScore(self._inner)
         return lambda subsets: soft.measure([subset[subset >= 0] for subset in subsets])
 
@@ -88,15 +93,38 @@ class Evaluator(TrainingView):
     def _score(self, subsets: np.ndarray) -> np.ndarray:
         """Fitness of a batch in the scorers' form: ascending features, padded with -1."""
         keys, sizes = keys_and_sizes(subsets, self._tags)
-        return self._charge(keys, sizes, lambda new: self._inner.score(subsets[new]), lambda i: subsets[i])
+        proposed_sizes = sizes
+        if self._constraints.rules and len(subsets):
+            subsets = self._repaired(subsets)
+            keys, sizes = keys_and_sizes(subsets, self._tags)
+        return self._charge(
+            keys, sizes, proposed_sizes, lambda new: self._inner.score(subsets[new]), lambda i: subsets[i]
+        )
+
+    def _repaired(self, subsets: np.ndarray) -> np.ndarray:
+        """The batch within the rules. A proposal of k features is filled up to that size again."""
+        allowed = []
+        for padded in subsets:
+            subset = padded[padded >= 0]
+            wanted = self.k if len(subset) == self.k else None
+            allowed.append(self._constraints.repair(subset, self._preference, wanted))
+        return as_batch(allowed)
+
+    @cached_property
+    def _preference(self) -> np.ndarray:
+        return relevance_order(self._problem)
 
     def _score_toggled(self, base: np.ndarray, toggles: np.ndarray) -> np.ndarray:
         """Fitness of `base` with each of `toggles` added or removed."""
+        if self._constraints.rules:
+            return self._score(toggled_subsets(base, toggles))
         present = np.isin(toggles, base)
+        sizes = len(base) + np.where(present, -1, 1)
         keys = self._tags[base].sum() + np.where(present, -self._tags[toggles], self._tags[toggles])
         return self._charge(
             keys,
-            len(base) + np.where(present, -1, 1),
+            sizes,
+            sizes,
             lambda new: self._inner.score_toggled(base, toggles[new]),
             lambda i: toggled_subsets(base, toggles[i : i + 1])[0],
         )
@@ -105,6 +133,7 @@ class Evaluator(TrainingView):
         self,
         key_array: np.ndarray,
         sizes: np.ndarray,
+        proposed_sizes: np.ndarray,
         measure: Callable[[np.ndarray], np.ndarray],
         subset_at: Callable[[int], np.ndarray],
     ) -> np.ndarray:
@@ -119,7 +148,8 @@ class Evaluator(TrainingView):
             # Rounding makes equal scores equal, whatever order their folds were summed in.
             self._cache.update(zip(unseen, values.round(12).tolist(), strict=True))
         fitness = np.array([self._cache[key] for key in keys])
-        self._keep_best(fitness, sizes, subset_at)
+        is_complete = self.k is None or proposed_sizes[:room] == self.k
+        self._keep_best(np.where(is_complete, fitness, -np.inf), sizes, subset_at)
         self._spend(len(keys))
         return fitness
 
@@ -143,10 +173,9 @@ class Evaluator(TrainingView):
                 self._by_size[size], self._score_by_size[size] = subset_at(new[i])[:size].copy(), scores[i]
 
     def _keep_best(
-        self, fitness: np.ndarray, sizes: np.ndarray, subset_at: Callable[[int], np.ndarray]
+        self, eligible: np.ndarray, sizes: np.ndarray, subset_at: Callable[[int], np.ndarray]
     ) -> None:
         """Among equals the smaller subset wins, and then the earlier."""
-        eligible = fitness if self.k is None else np.where(sizes == self.k, fitness, -np.inf)
         top = eligible.max(initial=-np.inf)
         if top > -np.inf and top >= self._best_fitness:
             tied = np.flatnonzero(eligible == top)

@@ -1,0 +1,70 @@
+"""What every kind of target offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ABC):
+    """The target values of some rows.
+
+    A model's output for the rows is always a pair: `predicted`, with one value per row, and `probabilities`,
+    with one column per class. Targets without classes have no columns there.
+    """
+
+    task: ClassVar[str]  # the name in configs and results
+    description: ClassVar[str]  # completes "the target is read as ..."
+    plural: ClassVar[str]  # names several datasets' targets, as in a heading
+    default_metric: ClassVar[str]  # of a study
+    deployed_metric: ClassVar[str]  # by which `select` leads its answer
+    # A metric that responds to small changes in the predictions. None means the true class's probability.
+    smooth_metric: ClassVar[str | None]
+    default_model: ClassVar[str | None] = None  # of a study; None leaves the choice to the table's shape
+    stratified_by: ClassVar[str | None] = None  # what folds share out evenly, in a word or two
+
+    y: np.ndarray
+    weights: np.ndarray | None
+
+    @property
+    def strata(self) -> np.ndarray:
+        """A code from 0 for each row. Splits share out each stratum evenly."""
+        return np.zeros(len(self.y), np.int64)
+
+    @property
+    def strata_names(self) -> tuple[str, ...]:
+        return ()
+
+    @abstractmethod
+    def baseline(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """The output, for `n_rows` other rows, of a model that learns from these rows with no feature."""
+
+    @abstractmethod
+    def row_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """Each row's loss, unweighted. Less is better."""
+
+    def bounded_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """As `row_losses`, but with the Brier score for classes, which no single wrong row can dominate."""
+        return self.row_losses(predicted, probabilities)
+
+    def for_users(self) -> np.ndarray:
+        """`y` in the form that scikit-learn's estimators and scorers take."""
+        return self.y
+
+    def for_filters(self) -> dict[str, Any]:
+        """The Dataset fields to replace so that filters see classes or numbers."""
+        return {}
+
+    def for_test_rows(self, test: Self) -> dict[str, Any]:
+        """The Dataset fields that test rows need for their metrics, learnt from these training rows."""
+        return {}
+
+    def content(self) -> list[np.ndarray]:
+        """The arrays that enter a dataset's checksum."""
+        return [self.y]
+
+    def confusion(self, predicted: np.ndarray) -> np.ndarray:
+        """Rows are true classes, and columns are predicted classes. Without classes the matrix is empty."""
+        return np.empty((0, 0))

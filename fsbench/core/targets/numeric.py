@@ -1,0 +1,23 @@
+"""A numeric target (regression)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsbench.core.targets.base import Target
+
+
+@dataclass(frozen=True, eq=False)
+class NumericTarget(Target):
+    """`y` is float64. Folds are not stratified, since the test rows' values would then move the splits."""
+
+    task = "regression"
+    description, plural = "numbers", "numeric targets"
+    default_metric = deployed_metric = smooth_metric = "r2"
+
+    def baseline(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.full(n_rows, np.average(self.y, weights=self.weights)), np.empty((n_rows, 0))
+
+    def row_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """The squared error."""
+        return (predicted - self.y) ** 2
