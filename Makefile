@@ -5,7 +5,7 @@ RUN := $(BIN)/fsbench run
 # A study goes on when one of its datasets cannot be had (status 1), and its tables name what is missing.
 MAY_MISS := || test $$? -eq 1
 
-.PHONY: install demo test lint check-wheel check-lowest reproduce-paper reproduce-paper-full leaderboard leaderboard-deployed bench
+.PHONY: install demo test lint docs docs-refresh check-wheel check-lowest reproduce-paper reproduce-paper-full leaderboard leaderboard-deployed bench
 
 install: $(VENV)/.installed
 
@@ -29,6 +29,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed-dev
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
+# Runs the manual's examples, and rewrites their output, pictures and measured tables.
+docs-refresh: $(VENV)/.installed-dev
+	$(BIN)/python -m docs.tools.refresh --examples
 
 check-wheel: install
 	PYTHON=$(abspath $(BIN)/python) bash .ci/check-wheel

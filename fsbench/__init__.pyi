@@ -1,6 +1,7 @@
 from .advice.api import select as select
 from .advice.result import Advice as Advice
 from .api import run as run
+from .data.sources.examples import load_example as load_example
 from .errors import FetchError as FetchError
 from .errors import FsbenchError as FsbenchError
 from .errors import InputError as InputError

@@ -135,7 +135,8 @@ class Broken(ForArrays):
 
 
 def test_an_estimator_written_for_arrays_still_works_and_one_that_raises_is_named():
-    assert score(make_model(ForArrays()), FOLD, ALL, (0,)).metrics["accuracy"] > 0.65
+    twin = ForArrays().fit(FOLD.train.columns.T, FOLD.train.y).predict(FOLD.test.columns.T)
+    assert twin.any() and (score(make_model(ForArrays()), FOLD, ALL, (0,)).predicted == twin).all()
     with pytest.raises(FsbenchError, match='"Broken" failed: RuntimeError: no licence'):
         score(make_model(Broken()), FOLD, ALL, (0,))
 
