@@ -17,7 +17,7 @@ def _no_outside_world(monkeypatch, tmp_path_factory):
     """No test reads the user's cache or data, or reaches a real service."""
     monkeypatch.delenv("FSBENCH_DATA", raising=False)
     monkeypatch.setenv("FSBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
-    for service in ("OPENML", "UCI"):
+    for service in ("OPENML", "UCI", "GITHUB"):
         monkeypatch.setenv(f"FSBENCH_{service}_URL", "unset://")
 
 
