@@ -32,7 +32,7 @@ def concordant_weight(
             for i in order:
                 if event_weights[i] == 0:
                     continue
-                while entered < len(order) and risk[order[entered]] < risk[i] + margin:
+                while entered < len(order) and risk[order[entered]] - risk[i] < margin:
                     node, weight = levels[order[entered]] + 1, weights[order[entered]]
                     while node < len(tree):
                         tree[node] += weight

@@ -1,4 +1,4 @@
-"""Cox's partial likelihood with Breslow's rule for tied times, and ridge Cox regression for many subsets.
+"""Cox's partial likelihood with Breslow's rule for tied times, and ridge Cox regression.
 
 A row of weight w counts as w rows. The kernels take each row's `stage`: the number of distinct event times
 up to and including its own time. A row is at risk at the event times 1 to `stage`, and if it is an event,
@@ -105,18 +105,17 @@ def _likelihood(
 @kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def ridge_cox(
     design: np.ndarray,
-    columns: np.ndarray,
     stages: np.ndarray,
     weights: np.ndarray,
     event_weights: np.ndarray,
     deaths: np.ndarray,
     penalty: float,
 ) -> np.ndarray:
-    """The coefficients of design[columns] that minimise the loss plus penalty / 2 times their squared length.
+    """The coefficients that minimise the loss plus penalty / 2 times their squared length.
 
     `design` is (columns, rows). Newton's method is used, and a step is halved until the objective falls.
     """
-    k, n, n_stages = len(columns), len(stages), len(deaths)
+    k, n, n_stages = len(design), len(stages), len(deaths)
     slopes, step, gradient = np.empty(k), np.empty(k), np.empty(k)
     log_risks, risks, expected, scaled = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     at_risk, roots = np.empty(n_stages), np.empty(n_stages)
@@ -130,7 +129,7 @@ def ridge_cox(
             for i in range(n):
                 log_risks[i] = 0.0
             for j in range(k):
-                slope, values = slopes[j] + step[j], design[columns[j]]
+                slope, values = slopes[j] + step[j], design[j]
                 trial += penalty * slope * slope / 2
                 for i in range(n):
                     log_risks[i] += slope * values[i]
@@ -147,7 +146,7 @@ def ridge_cox(
         for j in range(k):
             # The Hessian is X' diag(expected) X - M M', where M has each risk set's mean times root deaths.
             slopes[j] += step[j]
-            values, own, total = design[columns[j]], means[j], penalty * slopes[j]
+            values, own, total = design[j], means[j], penalty * slopes[j]
             for stage in range(n_stages):
                 own[stage] = 0.0
             for i in range(n):
@@ -160,7 +159,7 @@ def ridge_cox(
                 running += own[stage]
                 own[stage] = running * roots[stage]
             for r in range(j + 1):  # row j of the Hessian, and at once of its Cholesky factor
-                entry, others, other_means = 0.0, design[columns[r]], means[r]
+                entry, others, other_means = 0.0, design[r], means[r]
                 for i in range(n):
                     entry += scaled[i] * others[i]
                 for stage in range(n_stages):

@@ -2,9 +2,10 @@
 
 import math
 
-from fsbench.core.dataset import REGRESSION
+from fsbench.core.dataset import REGRESSION, SURVIVAL
 from fsbench.models import metric_formulas as formulas
 from fsbench.models.metrics.base import Metric
+from fsbench.models.survival import concordance
 
 _OF_CLASSES = (
     Metric(
@@ -101,4 +102,22 @@ _OF_NUMBERS = (
         meaning="the mean error in the target's units",
     ),
 )
-METRICS = {metric.name: metric for metric in (*_OF_CLASSES, *_OF_NUMBERS)}
+_OF_SURVIVAL = (
+    Metric(
+        "c_index",
+        "Harrell's C",
+        concordance.harrell_c,
+        SURVIVAL,
+        if_undefined=0.5,
+        meaning="how often the earlier event of two rows gets the higher risk: 0.5 is guessing, 1 is perfect",
+    ),
+    Metric(
+        "c_uno",
+        "Uno's C",
+        concordance.uno_c,
+        SURVIVAL,
+        if_undefined=0.5,
+        meaning="Harrell's C with a correction for censoring: 0.5 is guessing and 1 is perfect",
+    ),
+)
+METRICS = {metric.name: metric for metric in (*_OF_CLASSES, *_OF_NUMBERS, *_OF_SURVIVAL)}

@@ -1,0 +1,1 @@
+"""Models, metrics and summaries for right-censored survival times."""
