@@ -6,10 +6,11 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fsbench.errors import InputError
+from fsbench.errors import InputError, WriteError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,13 +29,16 @@ _Ledger = set[tuple[str, str]]
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step, so that no reader ever sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
         os.replace(draft, path)
+    except OSError as error:
+        raise WriteError(f"{path} could not be written: {error.strerror or error}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # the draft has been renamed, or was never made
+            draft.unlink()
 
 
 def check_replaceable(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:

@@ -13,6 +13,7 @@ import click
 from fsbench.errors import FsbenchError, InputError
 
 VERBS = ("run", "report", "select", "rank", "datasets", "methods", "init")
+_INTERRUPTED = 130  # the exit status that shells give a command stopped by Ctrl-C
 
 
 class _Verbs(click.Group):
@@ -29,9 +30,14 @@ class _Verbs(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
         except (FsbenchError, OSError) as error:
             click.echo(f"Error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, InputError | OSError) else 1)
+            # An OSError that fsbench did not raise itself comes from a path that the user gave.
+            is_bad_input = isinstance(error, InputError) or not isinstance(error, FsbenchError)
+            ctx.exit(2 if is_bad_input else 1)
 
 
 class _ToStandardError(logging.Handler):

@@ -16,33 +16,33 @@ def command(name: str | None) -> None:
 
 
 def _overview() -> str:
-
     from fsbench.models.registry import MODELS
     from fsbench.selectors import registry
     from fsbench.selectors.searches.front import FrontSearch
 
     families: dict[str, Iterable[Any]] = {
-        "Ours": [registry.Auto],
+        "Recommended": [registry.Auto],
         "Filters": registry.FILTERS,
-        "Around boosted trees": registry.BOOSTED,
+        "Based on boosted trees": registry.BOOSTED,
         "With error control": registry.ERROR_CONTROL,
         "Searches": [cls for cls in registry.SEARCHES if not issubclass(cls, FrontSearch)],
-        "Searches for a front": [cls for cls in registry.SEARCHES if issubclass(cls, FrontSearch)],
+        "Searches for a Pareto front": [cls for cls in registry.SEARCHES if issubclass(cls, FrontSearch)],
         "Controls": registry.CONTROLS,
         "Models": MODELS.values(),
     }
     sections = {
-        title: [(cls.name, "".join(word[0] for word in _abilities(cls)), _summary(cls)) for cls in family]
+        title: [(cls.name, "".join(_abilities(cls)), _summary(cls)) for cls in family]
         for title, family in families.items()
     }
     sections["Plug-ins"] = [(name, "", path) for name, path in registry.registered_plugins().items()]
     parts = []
     for title, rows in sections.items():
         if rows:
-            lines = [f"{name:12}  {takes:4}  {text}" for name, takes, text in rows]
+            lines = [f"{name:12}  {takes:5}  {text}" for name, takes, text in rows]
             parts.append("\n".join([title, *lines]))
     parts.append(
-        "Each takes c: classes, q: quantities, w: weights, s: sparse tables (the others get a dense copy).\n"
+        "Targets served: c is classes, n is numbers, and t is times to an event.\n"
+        "Also taken: w is row weights, and s is sparse tables (the other methods get a dense copy).\n"
         "`fsbench methods NAME` shows a definition and its parameters."
     )
     return "\n\n".join(parts)
@@ -62,14 +62,13 @@ def _pages(name: str) -> str:
     return "\n\n".join(pages)
 
 
-def _abilities(method: Any) -> list[str]:
-    takes = {
-        "classes": "classification" in method.serves,
-        "quantities": "regression" in method.serves,
-        "weights": method.takes_weights,
-        "sparse tables": method.takes_sparse,
-    }
-    return [word for word, able in takes.items() if able]
+def _abilities(method: Any) -> dict[str, str]:
+    """What the method takes, in words, by the letter that stands for each in the overview."""
+    from fsbench.core.targets import TARGETS
+
+    takes = [TARGETS[task].description for task in method.serves]
+    takes += ["weights"] * method.takes_weights + ["sparse tables"] * method.takes_sparse
+    return {words[0]: words for words in takes}
 
 
 def _summary(method: Any) -> str:
@@ -90,7 +89,7 @@ def _page(title: str, method: Any) -> str:
         parts.append(f"Source: {source}")
     if isinstance(method, type) and issubclass(method, Abilities):
         repeated = " `runs` repeats it." if getattr(method, "stochastic", False) else ""
-        parts.append(f"It takes {', '.join(_abilities(method))}.{repeated}")
+        parts.append(f"It takes {', '.join(_abilities(method).values())}.{repeated}")
     described = describe_parameters(method) if isinstance(method, type) and is_dataclass(method) else []
     rows = [
         (key, {None: "null"}.get(default, str(default).lower()), meaning)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.preference import relevance_order
 from fsbench.selectors.problem import Problem, Selection
 
 
-def choose(selector: Selector, problem: Problem, k: int | None) -> Selection:
+def choose(selector: BaseSelector, problem: Problem, k: int | None) -> Selection:
     """Choose k features, or with None as many as are best. The result obeys the problem's constraints.
 
     Features are positions in the whole table. Those always kept come first, on top of k, and score NaN.

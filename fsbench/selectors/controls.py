@@ -8,13 +8,13 @@ from pydantic import Field
 from fsbench.core.capabilities import ANY_TARGET
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
-from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.base import BaseSelector, parameters
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import Ranker
 
 
 @parameters
-class AllFeatures(Selector):
+class AllFeatures(BaseSelector):
     """Keep every column, whatever the rules on subsets, as the baseline that selection must match."""
 
     name = "all"
@@ -38,7 +38,7 @@ class RandomFeatures(Ranker):
 
 
 @parameters
-class FixedFeatures(Selector):
+class FixedFeatures(BaseSelector):
     """Keep the columns named in `features`, such as an expert's choice or a published subset."""
 
     name = "fixed"

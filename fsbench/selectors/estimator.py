@@ -1,6 +1,6 @@
-"""The selectors' face towards scikit-learn, which is what users get in Python.
+"""Selectors as scikit-learn estimators, which is what users get in Python.
 
-It stands apart because importing scikit-learn takes longer than many a command, which needs none of it.
+This module stands apart because importing scikit-learn takes longer than many commands do.
 """
 
 import copy
@@ -12,25 +12,21 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn import get_config
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_array, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state
 
 from fsbench.core.capabilities import check_abilities
-from fsbench.data.formats.in_memory import as_frame
 from fsbench.models.metrics import make_metric
 from fsbench.models.registry import default_model, make_model
 from fsbench.parameters import check_parameters
-from fsbench.selectors.base import Selector, SizedSelector
+from fsbench.selectors.base import BaseSelector, SizedSelector
 from fsbench.selectors.choose import choose
 from fsbench.selectors.fit_input import FitInput, read_fit_input
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.sizes import Size
+from fsbench.selectors.transformer import SupportTransformer
 
 
-class Estimator(SelectorMixin, BaseEstimator, Selector):
+class Estimator(SupportTransformer, BaseSelector):
     # With metadata routing on, groups arrive unasked, and weights after `set_fit_request`.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True, "sample_weight": False}
 
@@ -63,50 +59,8 @@ class Estimator(SelectorMixin, BaseEstimator, Selector):
             self.n_evaluations_, self.fitness_ = selection.evaluations, selection.fitness
         return self
 
-    def _validated(self, X: Any, y: Any) -> Any:
-        """X as a pandas frame, or else as numbers. Records its width and names."""
-        frame = as_frame(X)
-        if frame is None or not frame.size:
-            X = check_array(X, accept_sparse=["csr", "csc"], dtype=np.float64, ensure_all_finite="allow-nan")
-        else:
-            X = frame
-        validate_data(self, X, y, skip_check_array=True)
-        return X
 
-    def transform(self, X: Any) -> Any:
-        """The kept columns. What the others hold has no effect on them."""
-        kept, frame = self.get_support(indices=True), as_frame(X)
-        if not len(kept):
-            warnings.warn("No features were selected.", stacklevel=3)
-        if frame is None:
-            X = validate_data(self, X, dtype=None, accept_sparse="csr", ensure_all_finite=False, reset=False)
-            return X[:, kept]
-        validate_data(self, frame, skip_check_array=True, reset=False)
-        output = getattr(self, "_sklearn_output_config", {}).get(
-            "transform", get_config()["transform_output"]
-        )
-        if output == "polars" and frame is not X:
-            return X[:, kept.tolist()]
-        frame = frame.iloc[:, kept]
-        if output != "default":
-            return frame
-        if len(kept) and all(dtype.kind in "iufb" for dtype in frame.dtypes):
-            return check_array(frame, dtype=None, accept_sparse="csr", ensure_all_finite=False)
-        return frame.to_numpy()
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
-        tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
-
-def _posed(selector: Selector, problem: Problem, given: FitInput) -> tuple[Problem, int | None]:
+def _posed(selector: BaseSelector, problem: Problem, given: FitInput) -> tuple[Problem, int | None]:
     """The problem and k outside a study, by the selector's own parameters."""
     if not isinstance(selector, SizedSelector):
         return problem, None
@@ -128,7 +82,7 @@ def estimator_class(cls: type) -> type[Estimator]:
     """The subclass of `cls` that can fit and transform. These inherit from each other as their parents do."""
     if issubclass(cls, Estimator):
         return cls
-    parents = [estimator_class(base) for base in cls.__bases__ if Selector in base.__mro__]
+    parents = [estimator_class(base) for base in cls.__bases__ if BaseSelector in base.__mro__]
     bases = (cls, *parents) if parents else (Estimator,)
     # By this module and qualified name, pickle finds the class again.
     facts = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.for_scikit_learn"}

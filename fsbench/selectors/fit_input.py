@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 
 from fsbench.core.dataset import Dataset, Notice
 from fsbench.core.splits import Split
+from fsbench.core.user_splits import user_splitter
 from fsbench.data.checks.warnings import suspicions_of
 from fsbench.data.formats.in_memory import table_in_memory
 from fsbench.data.roles.assign import assign_roles
@@ -35,24 +35,13 @@ class FitInput:
 
     def inner(self, cv: Any) -> int | list[Split]:
         """`Problem.inner` for a count of folds, a scikit-learn splitter, or pairs of positions in X."""
-        from sklearn.model_selection import PredefinedSplit, check_cv
+        if cv is None:
+            from sklearn.model_selection import KFold, StratifiedKFold
 
-        if isinstance(cv, Integral) and int(cv) > 1:
-            return int(cv)
-        data, splitter = self.dataset, check_cv(cv, self.dataset.y, classifier=bool(self.dataset.classes))
-        positions = np.arange(data.n_rows)
-        if isinstance(cv, PredefinedSplit) or not (cv is None or hasattr(cv, "split")):
-            positions = np.full(self.shape[0], -1)
-            positions[self.rows] = np.arange(data.n_rows)
-        pairs = list(splitter.split(data.columns.T, data.y, self.groups))
-        try:
-            placed = [(positions[train], positions[test]) for train, test in pairs]
-        except IndexError as error:
-            raise InputError(f"`cv` does not fit the {self.shape[0]:,} rows of X: {error}.") from None
-        splits = [(train[train >= 0], test[test >= 0]) for train, test in placed]
-        if not (splits := [split for split in splits if all(map(len, split))]):
-            raise InputError("`cv` gives no split with labelled rows on both sides.")
-        return splits
+            cv = StratifiedKFold() if self.dataset.outcome.stratified_by else KFold()
+        rows = replace(self.dataset, row_ids=self.rows, n_source_rows=self.shape[0])
+        splitter = user_splitter(cv, rows, groups=self.groups)
+        return splitter.folds or list(splitter.pairs)
 
 
 def read_fit_input(X: Any, y: Any, groups: Any, weights: Any, task: Any, named: bool) -> FitInput:

@@ -10,7 +10,7 @@ from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import CLASSIFICATION, MAX_DENSE_CELLS
 from fsbench.core.seeds import integer_seed
 from fsbench.errors import FsbenchError
-from fsbench.selectors.base import Selector, SizedSelector, parameters
+from fsbench.selectors.base import BaseSelector, SizedSelector, parameters
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import Ranker
 
@@ -21,7 +21,7 @@ _SCORES_OF_CLASSES = ("chi2", "f_classif", "mutual_info_classif")  # of scikit-l
 
 
 @parameters
-class Foreign(Selector):
+class Foreign(BaseSelector):
     """Its abilities are those that `code` declares as attributes, or else those that it shows."""
 
     code: Any = None  # the function or estimator
@@ -57,14 +57,15 @@ class Foreign(Selector):
 
     def _call(self, function: Any, problem: Problem, **arguments: Any) -> Any:
         """With copies, so that a plug-in cannot change what the other selectors see."""
-        rows = problem.rows
+        # A plug-in gets survival times if it declares that it serves them, and otherwise residuals.
+        rows = problem.imputed_rows if getattr(self.code, "serves", None) else problem.rows
         # scikit-learn's take sparse input only as far as their parts do, so dense is safer while it fits.
         if not hasattr(self.code, "takes_sparse") and rows.n_rows * rows.n_features <= MAX_DENSE_CELLS:
             rows = rows.dense()
         if rows.weights is not None:
             arguments["sample_weight"] = rows.weights.copy()
         X = rows.columns.T.tocsr(copy=True) if rows.is_sparse else rows.columns.T.copy()
-        return function(X, rows.y.copy(), **arguments)
+        return function(X, rows.y.copy() if rows.events is None else rows.outcome.for_users(), **arguments)
 
     def _fitted(self, problem: Problem, **settings: Any) -> Any:
         from sklearn.base import clone

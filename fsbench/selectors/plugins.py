@@ -9,7 +9,7 @@ from typing import Any
 from fsbench.errors import InputError
 from fsbench.names import suggest
 from fsbench.parameters import ParameterError, check_parameters
-from fsbench.selectors.base import Selector, SizedSelector
+from fsbench.selectors.base import BaseSelector, SizedSelector
 from fsbench.selectors.foreign import (
     RANKINGS,
     SUBSETS,
@@ -24,14 +24,16 @@ from fsbench.selectors.ranker import Ranker
 _SIZE_PARAMETERS = ("k", "n_features_to_select", "max_features", "k_features")
 
 
-def as_selector(thing: Any, name: str, given: Mapping[str, Any], theirs: Collection[str] = ()) -> Selector:
+def as_selector(
+    thing: Any, name: str, given: Mapping[str, Any], theirs: Collection[str] = ()
+) -> BaseSelector:
     """A selector from a selector class, an estimator, or a function from (X, y) to scores.
 
     Parameters that every ranker has, such as `cv`, go to the wrapper, unless they are among `theirs`.
     """
-    if isinstance(thing, type) and issubclass(thing, Selector):
+    if isinstance(thing, type) and issubclass(thing, BaseSelector):
         return thing(**check_parameters(thing, name, given))
-    if isinstance(thing, Selector):
+    if isinstance(thing, BaseSelector):
         return configured(thing, name, check_parameters(type(thing), name, given))
     own = {
         key: value for key, value in given.items() if key in Ranker.__dataclass_fields__ and key not in theirs
@@ -96,7 +98,12 @@ def _check_call(function: Any, name: str, positional: tuple[None, ...], given: M
 
 @cache
 def _leaves(kind: type, names: tuple[str, ...]) -> bool:
-    """Whether the class has or sets one of these. A plan must know before any fit whether k applies."""
+    """Whether the class has one of these attributes, or one of its methods assigns it.
+
+    A study must know before any fit whether k applies, and classes such as BorutaPy declare nothing. The
+    alternative is a trial fit while the config is read, where a plug-in that hangs or crashes would take the
+    whole study with it, instead of failing its own tasks.
+    """
     members = (
         inspect.unwrap(member)
         for base in kind.__mro__

@@ -6,7 +6,7 @@ from typing import Any
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 from fsbench.selectors.auto import Auto
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.boosted import BOOSTED
 from fsbench.selectors.controls import AllFeatures, FixedFeatures, RandomFeatures
 from fsbench.selectors.error_control import ERROR_CONTROL
@@ -14,8 +14,8 @@ from fsbench.selectors.filters import FILTERS
 from fsbench.selectors.plugins import as_selector
 from fsbench.selectors.searches import SEARCHES
 
-CONTROLS: tuple[type[Selector], ...] = (AllFeatures, RandomFeatures, FixedFeatures)
-SELECTORS: dict[str, type[Selector]] = {Auto.name: Auto}
+CONTROLS: tuple[type[BaseSelector], ...] = (AllFeatures, RandomFeatures, FixedFeatures)
+SELECTORS: dict[str, type[BaseSelector]] = {Auto.name: Auto}
 SELECTORS |= {cls.name: cls for cls in (*FILTERS, *BOOSTED, *ERROR_CONTROL, *SEARCHES, *CONTROLS)}
 
 
@@ -35,7 +35,7 @@ def find_selector(name: str) -> Any:
     return SELECTORS.get(name) or entry_points(group="fsbench.selectors")[name].load()
 
 
-def make_selector(name: str, **params: Any) -> Selector:
+def make_selector(name: str, **params: Any) -> BaseSelector:
     """A scikit-learn selector, by the name that a config would use.
 
     Selectors that size their own subset, such as `jm_mc` and `all`, ignore `k`. `model` means `classifier`.
@@ -44,7 +44,7 @@ def make_selector(name: str, **params: Any) -> Selector:
         params["classifier"] = params.pop("model")
     name = selector_name(name)
     found = find_selector(name)
-    if isinstance(found, type) and issubclass(found, Selector) and "k" not in found.__dataclass_fields__:
+    if isinstance(found, type) and issubclass(found, BaseSelector) and "k" not in found.__dataclass_fields__:
         params.pop("k", None)
     selector = as_selector(found, name, params)
     kind = selector.for_scikit_learn

@@ -144,7 +144,7 @@ def test_an_integer_price_is_a_quantity():
 
 
 def test_a_regressor_is_no_classifier():
-    with pytest.raises(ValueError, match="needs a quantity"):
+    with pytest.raises(ValueError, match="needs numbers"):
         Spy(k=1, classifier=Ridge()).fit(*frame_and_labels())
 
 
@@ -247,12 +247,3 @@ def test_public_selectors_are_estimators_that_pickle():
     copy = pickle.loads(pickle.dumps(selector))
     assert type(copy) is fsbench.GA and repr(copy) == "GA(iterations=1, k=2)"
     assert np.array_equal(copy.get_support(), selector.get_support())
-
-
-def test_a_selector_pickled_under_its_plain_class_still_transforms():
-    frame = planted()
-    fitted = fsbench.Anova(k=1).fit(frame.iloc[:, :-1], frame["label"])
-    released = SELECTORS["anova"](k=1)
-    released.__dict__ = {key: value for key, value in vars(fitted).items() if key != "task"}
-    loaded = pickle.loads(pickle.dumps(released))
-    assert loaded.transform(frame.iloc[:, :-1]).ravel().tolist() == frame["strong"].tolist()

@@ -25,7 +25,7 @@ _UNITLESS = ("percentage", "log_error", "explained_variance", "d2_")
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _Answers:
     """Test rows and a model's output, with the classes named and ordered as scikit-learn would have them."""
 
     test: Dataset
@@ -35,7 +35,9 @@ class _Rows:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, test: Dataset, predicted: np.ndarray, probabilities: np.ndarray, as_codes: bool) -> "_Rows":
+    def of(
+        cls, test: Dataset, predicted: np.ndarray, probabilities: np.ndarray, as_codes: bool
+    ) -> "_Answers":
         if not test.classes:
             return cls(test, test.outcome.for_users(), predicted, probabilities, np.arange(0))
         labels = np.arange(test.n_classes) if as_codes else typed_labels(test.classes)
@@ -48,13 +50,13 @@ class _Rows:
 class _Replay(BaseEstimator):
     """Stands in for the fitted model, and repeats its output for the test rows."""
 
-    def __init__(self, rows: _Rows) -> None:
+    def __init__(self, rows: _Answers) -> None:
         self.rows = rows
 
     def predict(self, X: Any) -> np.ndarray:
         return self._for_all_of(X).predicted
 
-    def _for_all_of(self, X: Any) -> _Rows:
+    def _for_all_of(self, X: Any) -> _Answers:
         if np.shape(X)[0] != self.rows.test.n_rows:
             raise ValueError("a scorer must predict for all of X at once, and then pick its rows")
         return self.rows
@@ -86,7 +88,7 @@ def _weights_for(function: Any, test: Dataset) -> dict[str, np.ndarray]:
     return {"sample_weight": test.weights.copy()}
 
 
-def _call_scorer(scorer: Any, rows: _Rows) -> Any:
+def _call_scorer(scorer: Any, rows: _Answers) -> Any:
     model = (_ReplayedClassifier if len(rows.classes) else _ReplayedRegressor)(rows)
     # scikit-learn's scorers only pass X on to the model, but a user's own may read a column.
     only_passes = type(scorer).__module__.startswith("sklearn.") or rows.test.is_sparse
@@ -94,7 +96,7 @@ def _call_scorer(scorer: Any, rows: _Rows) -> Any:
     return scorer(model, X, rows.truth.copy(), **_weights_for(scorer, rows.test))
 
 
-def _call_function(function: Any, wants_probabilities: bool, rows: _Rows) -> Any:
+def _call_function(function: Any, wants_probabilities: bool, rows: _Answers) -> Any:
     given = rows.predicted
     if wants_probabilities and len(rows.classes):
         given = rows.probabilities[:, 1] if len(rows.classes) == 2 else rows.probabilities
@@ -107,7 +109,7 @@ def _no_measure(test: Dataset, given: np.ndarray) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class ScorerMetric(Metric):
-    call: Callable[[_Rows], Any]
+    call: Callable[[_Answers], Any]
     on_codes: bool = False  # whether classes are always given as 0, 1, ..., which makes the second positive
 
     def of(self, test: Dataset, predicted: np.ndarray, probabilities: np.ndarray) -> float:
@@ -117,7 +119,7 @@ class ScorerMetric(Metric):
         for as_codes in namings:
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    return float(self.call(_Rows.of(test, predicted, probabilities, as_codes)))
+                    return float(self.call(_Answers.of(test, predicted, probabilities, as_codes)))
             except (Exception, SystemExit) as error:
                 errors.append(error)
         if isinstance(errors[0], ValueError) and len(np.unique(test.y)) < max(test.n_classes, 2):
@@ -125,7 +127,7 @@ class ScorerMetric(Metric):
         raise FsbenchError(f'The metric "{self.name}" failed: {described(errors[0])}') from errors[0]
 
 
-def _metric(name: str, call: Callable[[_Rows], Any], **facts: Any) -> ScorerMetric:
+def _metric(name: str, call: Callable[[_Answers], Any], **facts: Any) -> ScorerMetric:
     usual: dict[str, Any] = {"task": None, "bounds": (-math.inf, math.inf), "is_users": True}
     return ScorerMetric(name, name, _no_measure, needs_probabilities=True, call=call, **(usual | facts))
 

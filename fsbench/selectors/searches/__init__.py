@@ -1,6 +1,6 @@
 """Wrapper searches: they propose subsets, and the evaluator scores them."""
 
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.searches import (
     ants,
     daea,
@@ -14,7 +14,7 @@ from fsbench.selectors.searches import (
     swarms,
 )
 
-SEARCHES: tuple[type[Selector], ...] = (
+SEARCHES: tuple[type[BaseSelector], ...] = (
     *(dss.DSS, evolutionary.GA, evolutionary.PSO, evolutionary.DE),
     *(swarms.GWO, swarms.WOA, hawks.HHO, swarms.CSO, ants.ACO),
     *(pareto.Pareto, nsga2.NSGA2, sparse_ea.SparseEA, daea.DAEA),

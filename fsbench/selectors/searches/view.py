@@ -9,7 +9,7 @@ from fsbench.core.capabilities import check_abilities
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 from fsbench.parameters import check_parameters
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.filters import FILTERS
 from fsbench.selectors.filters.binning import equal_width_bins
 from fsbench.selectors.problem import Problem
@@ -34,7 +34,7 @@ class TrainingView:
 
     @property
     def y(self) -> np.ndarray:
-        """Their class codes from 0, or their quantities. Read-only."""
+        """Their class codes from 0, numeric targets, or for survival martingale residuals. Read-only."""
         return _read_only(self._problem.rows.y)
 
     def binned(self, bins: int = 10) -> np.ndarray:
@@ -58,7 +58,7 @@ class TrainingView:
         return self._problem.rows.shared(("search", key), compute)
 
 
-def _filter_scores(method: Selector, problem: Problem) -> np.ndarray:
+def _filter_scores(method: BaseSelector, problem: Problem) -> np.ndarray:
     n_features = problem.rows.n_features
     if isinstance(method, Ranker) and type(method)._score is Ranker._score:
         # Its criterion changes with each pick, so those of two picks cannot be compared.
