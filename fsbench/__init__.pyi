@@ -1,6 +1,6 @@
-from .advice.api import select as select
 from .advice.result import Advice as Advice
 from .api import run as run
+from .api import select as select
 from .data.sources.examples import load_example as load_example
 from .errors import FetchError as FetchError
 from .errors import FsbenchError as FsbenchError

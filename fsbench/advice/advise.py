@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fsbench.advice.evaluation.cv_scores import HeldOut
-from fsbench.advice.evaluation.findings import findings
+from fsbench.advice.evaluation.cv_scores import CrossValidated
 from fsbench.advice.evaluation.nested_cv import run_nested
-from fsbench.advice.evaluation.runner import Bench
-from fsbench.advice.options import Question
+from fsbench.advice.evaluation.setup import Setup
+from fsbench.advice.evaluation.summary import summarise
+from fsbench.advice.request import Request
 from fsbench.advice.result import Advice
 from fsbench.advice.source import Source, sampled, with_copies_grouped
 from fsbench.core.dataset import Dataset
@@ -26,7 +26,8 @@ FILES = ("reduced.csv", "predictions.csv", "selection.json", "report.html")
 FIGURES = ("figures/curve.png", "figures/curve.pdf")
 
 
-def advise(source: Source, question: Question, test: Source | None, out: Path | None) -> Advice:
+def advise(request: Request) -> Advice:
+    source, question, test, out = request.source, request.question, request.test, request.out
     if out:
         check_replaceable(out, FILES + FIGURES, [*source.files, *(test.files if test else [])])
     table = source.table()
@@ -40,13 +41,11 @@ def advise(source: Source, question: Question, test: Source | None, out: Path | 
         reading = sampled(reading, question)
     if reading.dataset.n_rows < n_rows:
         described.append(reading.dataset.notices[-1].text)
-    trial = run_nested(Bench.set_up(with_copies_grouped(reading.dataset), question))
-    found = findings(trial, n_rows, external)
+    trial = run_nested(Setup.of(with_copies_grouped(reading.dataset), question))
+    found = summarise(trial, n_rows, described, external)
     positions = dict(zip(reading.dataset.feature_names, reading.columns.tolist(), strict=True))
     predictions = _predictions(trial.selected, reading.rows)
-    advice = Advice(
-        found, predictions, reading.dataset.name, described, [positions[n] for n in found["features"]]
-    )
+    advice = Advice(found, predictions, [positions[name] for name in found.features])
     if out:
         _write(advice, typed_columns(table, {*advice.features, *reading.roles.values()}), out)
     return advice
@@ -60,7 +59,7 @@ def _test_rows(test: Source, reading: Reading) -> Dataset:
         raise InputError(f"{test.spec.source}: {error}") from None
 
 
-def _predictions(scores: HeldOut, positions: np.ndarray) -> pd.DataFrame:
+def _predictions(scores: CrossValidated, positions: np.ndarray) -> pd.DataFrame:
     """`positions` holds each row's place in the source."""
     classes = list(scores.truth.classes)
     frame = pd.DataFrame(
@@ -83,7 +82,7 @@ def _write(advice: Advice, reduced: pd.DataFrame, out: Path) -> None:
         "reduced.csv": csv_text(reduced),
         "predictions.csv": csv_text(advice.predictions),
         "selection.json": advice.to_json(),
-        **chart_files(curve_chart(advice.findings)),
+        **chart_files(curve_chart(advice.record)),
     }
     write_files(out, files | {"report.html": advice._page(files)})
     logger.info("Wrote %s and the curve in %s.", ", ".join(FILES), out)

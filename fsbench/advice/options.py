@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fsbench.core.capabilities import check_target
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
+from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.execution.resolve import model_recipe, selector_recipe, typed_parameters
 from fsbench.models.bayes import NaiveBayes
 from fsbench.models.metrics import DEFAULT_METRICS, find_metric
 from fsbench.models.registry import default_model
@@ -20,14 +23,26 @@ from fsbench.names import fold_name
 from fsbench.selectors.base import SizedSelector
 from fsbench.selectors.error_control.ipss import IPSS
 from fsbench.selectors.sizes import Size
-from fsbench.study.config.methods import ModelRecipe, SelectorRecipe, read_model, read_selector
-from fsbench.study.config.yaml_nodes import typed_method
 
 logger = logging.getLogger(__name__)
+
+QUESTION_OPTIONS = ("method", "param", "k", "model", "metric", "fdr", "within", "positive", "seed", "jobs")
+
+Spelling = Callable[[str], str]  # how a message names an option
+
+
+def as_keyword(option: str) -> str:
+    return f"`{option}=`"
+
+
+def as_flag(option: str) -> str:
+    return "--folds" if option == "cv" else f"--{option.replace('_', '-')}"
 
 
 @dataclass(frozen=True)
 class Question:
+    """How to select and how to judge, whatever the table."""
+
     selector: SelectorRecipe
     sizes: tuple[Size, ...]  # several are compared
     model: ModelRecipe | None  # None leaves it to the table, as for the metric
@@ -36,51 +51,58 @@ class Question:
     positive: str | None
     seed: int
     jobs: int | None
+    spell: Spelling = as_keyword
 
     @classmethod
     def read(
         cls,
-        method: str | None = None,
-        param: tuple[str, ...] = (),
-        k: str | None = None,
-        model: str | None = None,
-        metric: str | None = None,
+        method: Any = None,
+        param: Any = None,
+        k: Any = None,
+        model: Any = None,
+        metric: Any = None,
         fdr: float | None = None,
         within: float | None = None,
-        positive: str | None = None,
+        positive: Any = None,
         seed: int = 0,
         jobs: int | None = None,
+        spell: Spelling = as_keyword,
     ) -> Question:
-        """From the options as they are typed."""
+        """Check the options of `fsbench.select`, whose docstring explains them."""
         if not (isinstance(seed, Integral) and seed >= 0):
-            raise InputError(f"--seed cannot be {seed!r}. Give a whole number, 0 or more.")
+            raise InputError(f"{spell('seed')} cannot be {seed!r}. Give a whole number, 0 or more.")
         if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
-            raise InputError(f"--jobs cannot be {jobs!r}. Give a count of 1 or more.")
+            raise InputError(f"{spell('jobs')} cannot be {jobs!r}. Give a count of 1 or more.")
         if within is not None and not (isinstance(within, Real) and 0 <= within < np.inf):
-            raise InputError(f"--within cannot be {within}. Give the score to give up, such as 0.01.")
+            raise InputError(
+                f"{spell('within')} cannot be {within}. Give the score to give up, such as 0.01."
+            )
+        parameters = _parameters(param, method)
         if fdr is not None:
             if not (isinstance(fdr, Real) and 0 < fdr < 1):
-                raise InputError(f"--fdr cannot be {fdr}. Give a share between 0 and 1, such as 0.1.")
-            if k is not None or within is not None or fold_name(method or IPSS.name) != IPSS.name:
                 raise InputError(
-                    "--fdr keeps every column that matters. Leave out --k, --within and --method."
+                    f"{spell('fdr')} cannot be {fdr}. Give a share between 0 and 1, such as 0.1."
                 )
-            method, param = IPSS.name, (*param, f"fdr={fdr}")
-        selector = read_selector(typed_method("--method", method or "auto", param), {}, Path())
+            if k is not None or within is not None or fold_name(str(method or IPSS.name)) != IPSS.name:
+                raise InputError(
+                    f"{spell('fdr')} keeps every column that matters. "
+                    f"Leave out {spell('k')}, {spell('within')} and {spell('method')}."
+                )
+            method, parameters = IPSS.name, parameters | {"fdr": fdr}
+        selector = selector_recipe("auto" if method is None else method, parameters)
         return cls(
-            *_sized(selector, k),
-            read_model(typed_method("--model", model), Path()) if model else None,
-            find_metric(metric).name if metric else None,
+            *_sized(selector, k, spell),
+            None if model is None else model_recipe(model),
+            None if metric is None else find_metric(str(metric)).name,
             within,
-            positive,
-            seed,
+            None if positive is None else str(positive),
+            int(seed),
             jobs,
+            spell,
         )
 
     def model_for(self, dataset: Dataset) -> ModelRecipe:
-        return self.model or read_model(
-            typed_method("--model", default_model(dataset, deployed=True)), Path()
-        )
+        return self.model or model_recipe(default_model(dataset, deployed=True))
 
     def metric_for(self, dataset: Dataset) -> str:
         """That of the JSON's `estimate`."""
@@ -104,21 +126,31 @@ class Question:
         return "accuracy" if self.lead_metric(dataset) == "accuracy" else "brier"
 
 
-def _sized(recipe: SelectorRecipe, k: str | None) -> tuple[SelectorRecipe, tuple[Size, ...]]:
+def _parameters(given: Any, method: Any = None) -> dict[str, Any]:
+    """From a mapping, or from KEY=VALUE texts."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    texts = [given] if isinstance(given, str) else list(given or ())
+    return typed_parameters(texts, method if isinstance(method, str) else None)
+
+
+def _sized(recipe: SelectorRecipe, k: Any, spell: Spelling) -> tuple[SelectorRecipe, tuple[Size, ...]]:
     selector = recipe.build()
     if not isinstance(selector, SizedSelector):
         if k is not None:
-            logger.warning('"%s" sizes its own subset, so --k is ignored.', recipe.label)
+            logger.warning('"%s" sizes its own subset, so %s is ignored.', recipe.label, spell("k"))
         return recipe, (Size("auto"),)
     sizes = (recipe.own_k or Size("auto"),) if k is None else _parsed_sizes(k)
+    if not sizes or (len(sizes) > 1 and any(size.is_open for size in sizes)):
+        fault = "mixes sizes with auto or free" if sizes else "lists no size"
+        raise InputError(f"{spell('k')} {fault}. To compare sizes, list counts or shares.")
     for size in sizes:
         selector.check_size(size)
     return replace(recipe, own_k=sizes[0] if recipe.own_k else None), sizes
 
 
-def _parsed_sizes(k: str) -> tuple[Size, ...]:
-    has_decimal_comma = re.fullmatch(r"\d*,\d+ ?%", k.strip())
-    sizes = tuple(dict.fromkeys(map(Size.parse, [k] if has_decimal_comma else k.split(","))))
-    if len(sizes) > 1 and any(size.is_open for size in sizes):
-        raise InputError(f"--k {k} mixes sizes with auto or free. To compare sizes, list counts or shares.")
-    return sizes
+def _parsed_sizes(k: Any) -> tuple[Size, ...]:
+    if isinstance(k, str):
+        has_decimal_comma = re.fullmatch(r"\d*,\d+ ?%", k.strip())
+        k = [k] if has_decimal_comma else k.split(",")
+    return tuple(dict.fromkeys(map(Size.parse, k if isinstance(k, Iterable) else [k])))

@@ -7,13 +7,13 @@ import pandas as pd
 from fsbench.core.capabilities import check_abilities
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
+from fsbench.execution.context import make_problem
+from fsbench.execution.recipes import SelectorRecipe
 from fsbench.kernels.compiler import interpreting
 from fsbench.selectors.base import Selector
 from fsbench.selectors.choose import choose
 from fsbench.selectors.filters.greedy import CMIM, JMI, MRMR
-from fsbench.selectors.problem import Problem
 from fsbench.selectors.ranker import Ranker, order_by_score
-from fsbench.study.config.methods import SelectorRecipe
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _TINY = 100_000  # rows × pairs of columns that Python ranks before numba could
 
 
 def rank_columns(dataset: Dataset, recipe: SelectorRecipe, seed: int) -> pd.DataFrame:
-    selector, problem = recipe.build(), Problem.of(dataset, (seed,))
+    selector, problem = recipe.build(), make_problem(dataset, (seed,))
     check_abilities(selector, recipe.label, dataset)
     count = (recipe.own_k and recipe.own_k.count(dataset.n_features)) or _affordable(selector, dataset)
     found = None

@@ -3,13 +3,15 @@
 import html
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fsbench.advice.evaluation.findings import Findings
+from fsbench.advice.findings import Findings
+from fsbench.advice.render.json_output import as_json
 from fsbench.advice.render.terminal import terminal_text
 from fsbench.errors import InputError
 from fsbench.names import match_name, quoted
@@ -20,11 +22,14 @@ from fsbench.outputs import Files, write_files
 class Advice:
     """Which columns to keep. Print it, or leave it as a notebook cell's last line."""
 
-    findings: Findings  # all that `fsbench select --json` prints
+    record: Findings
     predictions: pd.DataFrame  # for each row tested, by a model that had not seen it
-    _name: str
-    _overview: list[str]
     _positions: list[int]  # of the features, among the source's columns
+
+    @cached_property
+    def findings(self) -> dict[str, Any]:
+        """All that `fsbench select --json` prints."""
+        return as_json(self.record)
 
     @property
     def features(self) -> list[str]:
@@ -74,7 +79,7 @@ class Advice:
         return json.dumps(self.findings, indent=2, ensure_ascii=False)
 
     def __repr__(self) -> str:
-        return terminal_text(self.findings, self._overview)
+        return terminal_text(self.record)
 
     def _repr_html_(self) -> str:
         # A frame of its own keeps the page's styles and scripts away from the notebook's.
@@ -87,4 +92,4 @@ class Advice:
         confusion = pd.DataFrame()
         if isinstance(self.predictions["true"].dtype, pd.CategoricalDtype):
             confusion = pd.crosstab(self.predictions["true"], self.predictions["predicted"], dropna=False)
-        return answer_page(self.findings, self._name, self._overview, confusion, files)
+        return answer_page(self.record, confusion, files)

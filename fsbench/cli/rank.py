@@ -26,11 +26,10 @@ def command(spec: "DataSpec", offline: bool, method: str, params: tuple[str, ...
     from fsbench.advice.ranking import rank_columns
     from fsbench.data.describe import target_line
     from fsbench.data.load import load_dataset
+    from fsbench.execution.resolve import selector_recipe, typed_parameters
     from fsbench.outputs import csv_text
-    from fsbench.study.config.methods import read_selector
-    from fsbench.study.config.yaml_nodes import typed_method
 
-    recipe = read_selector(typed_method("--method", method, params), {}, spec.folder)
+    recipe = selector_recipe(method, typed_parameters(params, method), folder=spec.folder)
     dataset = load_dataset(spec, offline)
     logger.info("%s", target_line(dataset))
     for warning in dataset.warnings:

@@ -65,14 +65,15 @@ def command(
 ) -> None:
     """Say which columns of DATA to keep, and how well they should do on new rows."""
     from fsbench.advice.advise import advise
-    from fsbench.advice.options import Question
+    from fsbench.advice.options import Question, as_flag
+    from fsbench.advice.request import Request
     from fsbench.advice.source import Source
     from fsbench.execution.local.spawn import start_server_early
 
-    question = Question.read(**asked)
+    question = Question.read(**asked, spell=as_flag)
     if question.jobs != 1:
         start_server_early()
     source = Source(replace(spec, always_keep=always_keep), offline)
     test_source = Source(replace(spec, source=test), offline) if test else None
-    advice = advise(source, question, test_source, out)
+    advice = advise(Request(source, question, test_source, out))
     click.echo(advice.to_json() if wants_json else str(advice))

@@ -9,12 +9,11 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from fsbench.advice.findings import Interval
 from fsbench.core.dataset import Dataset
 from fsbench.models.metrics import METRICS
 from fsbench.models.score import Scored
 from fsbench.stats.significance import LEVEL, interval
-
-Interval = list[float] | None
 
 _BLOCKS = 30
 # A batch of new rows half as large as the table has twice the estimate's variance, and the two add up.
@@ -28,11 +27,14 @@ def proper_loss(metrics: dict[str, float | None]) -> float:
 
 def gain_interval(differences: np.ndarray, n_folds: int) -> Interval:
     """The corrected 95% interval of a mean difference between folds."""
-    return list(map(float, interval(differences, 1 / (n_folds - 1)))) if len(differences) > 1 else None
+    if len(differences) < 2:
+        return None
+    low, high = interval(differences, 1 / (n_folds - 1))
+    return float(low), float(high)
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class CrossValidated:
     dataset: Dataset
     rows: list[np.ndarray]  # per fold
     folds: list[Scored]
@@ -76,7 +78,9 @@ class HeldOut:
         fold_freedom = _BLOCKS - 1 if are_independent else len(values) - 1
         quantiles = special.stdtrit([fold_freedom, _BLOCKS - 1], 1 - LEVEL / 2)
         reach = (quantiles * np.sqrt(_VARIANCES * np.array([by_folds, by_rows]))).max()
-        return np.clip([values.mean() - reach, values.mean() + reach], *METRICS[metric].bounds).tolist()
+        return tuple(
+            np.clip([values.mean() - reach, values.mean() + reach], *METRICS[metric].bounds).tolist()
+        )
 
     def shows_signal(self) -> bool:
         """Whether the predictions order the rows better than chance, however ill calibrated they are."""

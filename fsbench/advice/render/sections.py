@@ -1,10 +1,12 @@
 """The parts of the answer that the terminal and the page share."""
 
-from fsbench.advice.evaluation.findings import Findings
-from fsbench.advice.evaluation.importance import ADDS_LITTLE, NO_SIGNAL, REDUNDANT, UNEXAMINED, Record
-from fsbench.advice.render.vocabulary import figure, metric_title, model_words, span
+from fsbench.advice.evaluation.importance import ADDS_LITTLE, NO_SIGNAL, REDUNDANT, UNEXAMINED
+from fsbench.advice.findings import Findings
+from fsbench.advice.render.vocabulary import figure, model_words, span
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
+
+Row = dict[str, str]
 
 REASONS = {
     REDUNDANT: "redundant",
@@ -15,42 +17,42 @@ REASONS = {
 
 
 def columns_heading(found: Findings) -> str:
-    return "Columns to keep" if found["found"] else "The columns that fit best, possibly by chance"
+    return "Columns to keep" if found.found else "The columns that fit best, possibly by chance"
 
 
 def columns_note(found: Findings) -> str:
-    note = f"Worth is the {metric_title(found['lead_metric'])} lost when the model is refitted without it."
-    if any("q" in column for column in found["columns"]):
+    note = f"Worth is the {found.lead.title} lost when the model is refitted without it."
+    if found.has_q_values:
         note += " q is the least estimated false discovery rate at which it is kept."
     return note
 
 
-def column_rows(found: Findings) -> list[Record]:
-    rows, score = [], found["metrics"][found["lead_metric"]]["estimate"]
-    for column in found["columns"]:
-        folds = f"{column['chosen_in_folds']} of {found['folds']} folds"
+def column_rows(found: Findings) -> list[Row]:
+    rows, score = [], found.lead.estimate
+    for column in found.columns:
+        folds = f"{column.chosen_in_folds} of {found.folds} folds"
         rows.append(
             {
-                "column": column["name"],
-                "worth": "" if column["worth"] is None else figure(column["worth"], like=score),
-                "q": "" if column.get("q") is None else f"{column['q']:.3f}",
-                "chosen in": "always" if column["always_keep"] else folds,
-                "could be replaced by": ", ".join(column["substitutes"]),
+                "column": column.name,
+                "worth": "" if column.worth is None else figure(column.worth, like=score),
+                "q": "" if column.q is None else f"{column.q:.3f}",
+                "chosen in": "always" if column.always_keep else folds,
+                "could be replaced by": ", ".join(other.name for other in column.substitutes),
             }
         )
     return rows
 
 
-def curve_rows(found: Findings) -> list[Record]:
+def curve_rows(found: Findings) -> list[Row]:
     rows = []
-    for point in found["curve"]:
-        marks = {"all": found["n_features"], "kept": len(found["features"])}
-        labels = ", ".join(label for label, size in marks.items() if size == point["size"])
+    for point in found.curve:
+        marks = {"all": found.n_features, "kept": len(found.features)}
+        labels = ", ".join(label for label, size in marks.items() if size == point.size)
         rows.append(
             {
-                "columns": f"{point['size']:,} ({labels})" if labels else f"{point['size']:,}",
-                metric_title(found["lead_metric"]): figure(point["lead"]["estimate"]),
-                "95% interval": span(point["lead"]["interval"]),
+                "columns": f"{point.size:,} ({labels})" if labels else f"{point.size:,}",
+                found.lead.title: figure(point.lead.estimate),
+                "95% interval": span(point.lead.interval),
             }
         )
     return rows
@@ -58,10 +60,10 @@ def curve_rows(found: Findings) -> list[Record]:
 
 def dropped_sentences(found: Findings, most: int) -> list[str]:
     """A sentence per reason, which names `most` columns at most."""
-    by_reason = {reason: [d for d in found["dropped"] if d["reason"] == reason] for reason in REASONS}
+    by_reason = {reason: [d for d in found.dropped if d.reason == reason] for reason in REASONS}
     sentences = []
     if redundant := by_reason.pop(REDUNDANT):
-        pairs = [f'"{d["name"]}" (with {quoted(d["with"])})' for d in redundant[:most]]
+        pairs = [f'"{d.name}" (with {quoted(d.redundant_with)})' for d in redundant[:most]]
         more = f" and {len(redundant) - most:,} more" if len(redundant) > most else ""
         sentences.append(f"Dropped as redundant: {', '.join(pairs)}{more}.")
     openings = {
@@ -71,34 +73,34 @@ def dropped_sentences(found: Findings, most: int) -> list[str]:
     }
     for reason, dropped in by_reason.items():
         if dropped:
-            sentences.append(f"{openings[reason]}: {quoted([d['name'] for d in dropped], most)}.")
+            sentences.append(f"{openings[reason]}: {quoted([d.name for d in dropped], most)}.")
     return sentences
 
 
 def estimate_sentences(found: Findings) -> list[str]:
     sentences = [
-        f"Expected on new rows, with {model_words(found['classifier'])}, "
-        f"selecting anew in each of {found['folds']} folds:"
+        f"Expected on new rows, with {model_words(found.model)}, "
+        f"selecting anew in each of {found.folds} folds:"
     ]
-    for name in dict.fromkeys([found["lead_metric"], found["metric"]]):
-        figures = found["metrics"][name]
-        interval = f" (95% interval {span(figures['interval'])})" if figures["interval"] else ""
+    for figures in dict.fromkeys([found.lead, found.metric]):
+        interval = f" (95% interval {span(figures.interval)})" if figures.interval else ""
         sentences.append(
-            f"With selection: {metric_title(name)} {figure(figures['estimate'])}{interval}. "
-            f"With all features: {figure(figures['all_features'])}. By chance: {figure(figures['chance'])}."
+            f"With selection: {figures.title} {figure(figures.estimate)}{interval}. "
+            f"With all features: {figure(figures.all_features)}. By chance: {figure(figures.chance)}."
         )
-    if own := found.get("positive"):
-        shares = ", ".join(f"{key} {figure(value)}" for key, value in own.items() if key != "class")
-        sentences.append(f'Class "{own["class"]}": {shares}.')
-    if without := found.get("without_suspects"):
+    if own := found.positive:
         sentences.append(
-            f"Without the suspected columns: {metric_title(found['lead_metric'])} "
-            f"{figure(without['lead']['estimate'])}, keeping {quoted(without['features'], 30) or 'none'}."
+            f'Class "{own.label}": recall {figure(own.recall)}, precision {figure(own.precision)}, '
+            f"specificity {figure(own.specificity)}."
         )
-    if test := found.get("test"):
-        lead = test.get("lead", test)
+    if without := found.without_suspects:
         sentences.append(
-            f"On the {counted(test['rows'], 'row')} of the test table: {metric_title(found['lead_metric'])} "
-            f"{figure(lead['estimate'])} with these columns, {figure(lead['all_features'])} with all."
+            f"Without the suspected columns: {found.lead.title} {figure(without.subset.lead.estimate)}, "
+            f"keeping {quoted(without.subset.features, 30) or 'none'}."
+        )
+    if test := found.test:
+        sentences.append(
+            f"On the {counted(test.rows, 'row')} of the test table: {found.lead.title} "
+            f"{figure(test.lead_estimate)} with these columns, {figure(test.lead_all_features)} with all."
         )
     return sentences

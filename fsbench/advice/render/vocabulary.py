@@ -2,7 +2,7 @@
 
 import math
 
-from fsbench.models.metrics import METRICS
+from fsbench.advice.findings import Interval
 
 _MODELS = {
     "lightgbm": "boosted decision trees (LightGBM)",
@@ -35,12 +35,8 @@ def model_words(label: str) -> str:
     return _MODELS.get(label, f'the model "{label}"')
 
 
-def metric_title(metric: str) -> str:
-    return METRICS[metric].title
-
-
 def metric_meaning(metric: str) -> str:
-    return f"The score is {metric_title(metric)}, which is {_MEANINGS[metric]}."
+    return _MEANINGS[metric]
 
 
 def figure(value: float | None, sign: str = "", like: float | None = None) -> str:
@@ -58,5 +54,5 @@ def figure(value: float | None, sign: str = "", like: float | None = None) -> st
     return f"{value:{sign}z,.{decimals}f}"
 
 
-def span(ends: list[float] | None, sign: str = "", like: float | None = None) -> str:
+def span(ends: Interval, sign: str = "", like: float | None = None) -> str:
     return f"{figure(ends[0], sign, like)} to {figure(ends[1], sign, like)}" if ends else ""
