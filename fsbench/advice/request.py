@@ -41,7 +41,7 @@ class Request:
 
 def request_from_python(data: Any, target: Any = None, **options: Any) -> Request:
     """Check the arguments of `fsbench.select`. An option that is None takes its default."""
-    if unknown := [name for name in options if name not in _OPTIONS]:
+    if unknown := [name for name, value in options.items() if name not in _OPTIONS and value is not None]:
         raise InputError(f'select has no option "{unknown[0]}". {suggest(unknown[0], _OPTIONS)}')
     given = {name: value for name, value in options.items() if value is not None}
     if "classifier" in given and given.setdefault("model", given["classifier"]) != given["classifier"]:

@@ -159,7 +159,7 @@ def test_a_warning_of_every_fold_is_printed_once(cli):
         (["--fdr", 10], "between 0 and 1"),
         (["--k", "3,auto"], "mixes sizes"),
         (["--within", "nan"], "--within cannot"),
-        (["--metric", "r2"], "needs a quantity"),
+        (["--metric", "r2"], "needs numbers"),
         (["--target", "weak", "--model", "nb"], "needs classes"),
         (["--target", "weak", "--positive", "1"], "read as a quantity"),
     ],

@@ -43,7 +43,7 @@ def _rule(found: Findings) -> list[str]:
         ]
     if found.within is not None:
         title = found.lead.title
-        return [f"This is the smallest subset within {found.redundant_within:g} of the best {title}."]
+        return [f"This is the smallest subset within {found.within:g} of the best {title}."]
     return []
 
 
