@@ -1,6 +1,6 @@
 # results.sqlite was written from this config by the release that brought store format 2.
 datasets:
-  - {path: ../table.csv, target: label, group: patient}
+  - sklearn:breast_cancer
   - sklearn:diabetes
 selectors:
   - anova
