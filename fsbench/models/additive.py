@@ -10,8 +10,9 @@ from fsbench.models.base import SplitScorer
 
 
 class AdditiveScorer(SplitScorer):
-    """Margins are (outputs, test rows): the quantity, the second class's log-odds, or a logit per class.
+    """Margins are (outputs, test rows): a value, a log relative risk, or logits.
 
+    Two classes have one margin, the second class's log-odds, and more have a logit each.
     Only the classes that have training rows count, and `labels` numbers those from 0.
     """
 
@@ -39,9 +40,9 @@ class AdditiveScorer(SplitScorer):
         return probabilities.argmax(axis=1), probabilities
 
     def losses(self, margins: np.ndarray) -> np.ndarray:
-        """Each test row's squared error or log loss. A class with no training row costs nothing."""
+        """Each test row's log loss, squared error or Cox loss. A class with no training row costs nothing."""
         if not self.test.classes:
-            return (margins[..., 0, :] - self.truth) ** 2
+            return self.test.outcome.row_losses(margins[..., 0, :], np.empty((self.test.n_rows, 0)))
         is_own = self.present[:, None] == self.truth
         if len(self.present) == 2:
             losses = np.logaddexp(0, np.where(is_own[1], -margins[..., 0, :], margins[..., 0, :]))
@@ -52,7 +53,7 @@ class AdditiveScorer(SplitScorer):
     def prior_margins(self) -> np.ndarray:
         """Of a model with no feature: (outputs, 1)."""
         if not self.test.classes:
-            return np.full((1, 1), np.average(self.labels, weights=self.train.weights))
+            return self.train.outcome.baseline(1)[0][None]
         logs = np.log(np.bincount(self.labels, self.train.weights))[:, None]
         return logs[1:] - logs[0] if len(logs) == 2 else logs
 

@@ -14,6 +14,7 @@ from fsbench.core.fold import Fold
 from fsbench.errors import InputError
 from fsbench.models.additive import AdditiveScorer
 from fsbench.models.base import Model
+from fsbench.models.objectives import objective_for
 from fsbench.models.split_limits import HiddenSignal, SplitLimits, is_material
 from fsbench.models.tree_paths import path_contributions
 from fsbench.parameters import AddedLater
@@ -24,11 +25,6 @@ Bins = Annotated[int, Field(ge=3, le=4096, description="the most bins per numeri
 
 # A wider subset is binned in one piece, which lets LightGBM bundle sparse columns.
 _MOST_COLUMNS_JOINED = 200
-# Of a leaf, in log-odds. With a rare class, small leaves or a high learning rate diverge without this cap.
-_LARGEST_STEP = 10
-# At this offset, in standard deviations, 32-bit labels are rounded by about 1% of a deviation.
-_LARGEST_OFFSET = 1e5
-_SMALLEST_SPREAD, _LARGEST_SPREAD = 1e-12, 1e12  # squared, they must fit LightGBM's 32-bit gains
 
 
 def load_lightgbm() -> Any:
@@ -47,6 +43,7 @@ def load_lightgbm() -> Any:
 class LightGBM(Model):
     """LightGBM's boosted trees at their usual settings, with missing values and categories as they are.
 
+    It boosts the log loss, the squared error or the Cox loss.
     Where the default minimum row counts would hide a rare flag or a category, they are lowered.
     """
 
@@ -54,7 +51,7 @@ class LightGBM(Model):
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
     additive = True
     reach = (1000, 50_000)
-    largest_step: ClassVar[float] = 0  # no limit
+    caps_leaves: ClassVar[bool] = False
 
     trees: BoostedTrees = 100
     learning_rate: Annotated[float, Field(gt=0, le=1, description="the share of each tree that counts")] = 0.1
@@ -98,7 +95,7 @@ class LightGBM(Model):
 
     def revision_on(self, dataset: Dataset) -> int:
         """2 where a fit on half of the rows or more may lower a limit or rescale the target."""
-        if _label_scale(dataset, margin=2) != (0, 1):
+        if objective_for(dataset).may_rescale():
             return 2
         limits = SplitLimits(self.leaf_rows, self.category_rows)
         for each in (limits, limits.times(2)):
@@ -129,22 +126,11 @@ class SizedLightGBM(LightGBM):
 
 
 class _Searching(SizedLightGBM):
-    largest_step = _LARGEST_STEP
+    caps_leaves = True
 
 
 def _hidden_signal(rows: Dataset, limits: SplitLimits) -> HiddenSignal:
-    responses = (rows.y == np.unique(rows.y)[:, None]).astype(float) if rows.classes else rows.y[None]
-    return HiddenSignal(rows, responses, rows.row_weights, limits)
-
-
-def _label_scale(rows: Dataset, margin: float = 1) -> tuple[float, float]:
-    """The offset and unit to take out of a numeric target that LightGBM's 32-bit labels would blur."""
-    centre, spread = float(np.mean(rows.y)), float(np.std(rows.y))
-    if rows.classes or not spread:
-        return 0, 1
-    is_usual = _SMALLEST_SPREAD * margin < spread < _LARGEST_SPREAD / margin
-    offset = centre if abs(centre) > _LARGEST_OFFSET / margin * spread else 0
-    return offset, 1 if is_usual else spread
+    return HiddenSignal(rows, rows.outcome.responses(), objective_for(rows).first_hessians(), limits)
 
 
 class BoostingScorer(AdditiveScorer):
@@ -152,7 +138,8 @@ class BoostingScorer(AdditiveScorer):
         super().__init__(train, test)
         self._lightgbm, self._model, self._seed = load_lightgbm(), model, seed
         self._limits = SplitLimits(model.leaf_rows, model.category_rows)
-        self._offset, self.unit = _label_scale(train)
+        self._objective = objective_for(train)
+        self._offset, self.unit = self._objective.offset, self._objective.unit
         self._binned_columns: dict[tuple[SplitLimits, int], Any] = {}
 
     def fit(self, features: np.ndarray, limits: SplitLimits | None = None) -> Any:
@@ -193,9 +180,7 @@ class BoostingScorer(AdditiveScorer):
 
     def _settings(self, limits: SplitLimits) -> dict[str, Any]:
         model = self._model
-        largest_step = model.largest_step if limits == self._limits else _LARGEST_STEP
-        settings = {
-            "objective": "binary" if self.train.classes else "regression",
+        return {
             "learning_rate": model.learning_rate,
             "num_leaves": model.leaves,
             "min_data_in_leaf": limits.leaf_rows,
@@ -204,17 +189,13 @@ class BoostingScorer(AdditiveScorer):
             "cat_l2": limits.level_rows,
             "min_data_in_bin": min(limits.level_rows, 3),
             "max_bin": model.bins,
-            "max_delta_step": largest_step if self.train.classes else 0,
             "seed": self._seed,
             # One thread and one fixed way to build histograms give the same trees in any process.
             "num_threads": 1,
             "force_col_wise": True,
             "deterministic": True,
             "verbosity": -1,
-        }
-        if len(self.present) > 2:
-            settings |= {"objective": "multiclass", "num_class": len(self.present)}
-        return settings
+        } | self._objective.settings(capped=model.caps_leaves or limits != self._limits)
 
     def _binned(self, features: np.ndarray, limits: SplitLimits) -> Any:
         """Each column is binned once for all the subsets of this split, and they are joined from those."""
@@ -230,11 +211,11 @@ class BoostingScorer(AdditiveScorer):
     def _bin(self, features: np.ndarray, limits: SplitLimits) -> Any:
         return self._lightgbm.Dataset(
             by_row(self.train, features),
-            (self.labels - self._offset) / self.unit,
+            self._objective.labels,
             weight=self.train.weights,
             feature_name=[f"f{j}" for j in features],
             categorical_feature=np.flatnonzero(self.train.n_levels[features]).tolist(),
-            params=self._settings(limits),
+            params={key: value for key, value in self._settings(limits).items() if not callable(value)},
         ).construct()
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.core.capabilities import ANY_TARGET
+from fsbench.core.capabilities import CLASSES_OR_NUMBERS
 from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import centre_and_spread
 from fsbench.models.base import Model, SplitScorer
@@ -17,11 +17,11 @@ class NearestNeighbours(Model):
     """Euclidean distance; unequal nominal values are 1 apart.
 
     A distance tie goes to the earlier row, and a vote tie to the first class.
-    A quantity is predicted by the neighbours' mean.
+    A numeric target is predicted by the neighbours' mean.
     """
 
     name = "knn"
-    serves = ANY_TARGET
+    serves = CLASSES_OR_NUMBERS
     compiled = True
 
     neighbors: Annotated[int, Field(ge=1, description="rows that vote")] = 5
@@ -39,9 +39,9 @@ class _NeighbourScorer(SplitScorer):
         self._votes = neighbour_votes
         centre, spread = centre_and_spread(train)
         weights = 1 / spread if scale else np.ones(train.n_features)
-        quantities, codes, truth = np.empty(0), train.y, test.y
+        values, codes, truth = np.empty(0), train.y, test.y
         if not train.classes:
-            quantities, codes = np.unique(train.y, return_inverse=True)
+            values, codes = np.unique(train.y, return_inverse=True)
             truth = np.zeros(test.n_rows, np.int64)
         train_side = train.columns, _rough_copy(train, centre, weights), codes
         test_side = test.columns, _rough_copy(test, centre, weights), truth
@@ -51,7 +51,7 @@ class _NeighbourScorer(SplitScorer):
             weights,
             train.n_levels > 0,
             train.n_classes,
-            quantities,
+            values,
             neighbors,
         )
 

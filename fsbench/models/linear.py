@@ -1,4 +1,4 @@
-"""Logistic regression for classes, and ridge regression for a quantity."""
+"""Logistic regression for classes, ridge regression for numbers, and Cox regression for survival times."""
 
 import warnings
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from fsbench.kernels.ridge import ridge_predictions
 from fsbench.models.additive import AdditiveScorer
 from fsbench.models.base import Model
 from fsbench.models.estimators import Cost
+from fsbench.models.survival.cox import CoxScorer
 
 _WIDEST_GRAM = 2000
 _WIDEST_COMPILED_SUBSET = 200  # LAPACK is quicker beyond
@@ -22,7 +23,7 @@ _MOSTLY_ZEROS = 0.1
 
 @dataclass(frozen=True)
 class Linear(Model):
-    """Logistic or ridge regression, with an L2 penalty of 1 / C on standardised columns."""
+    """Logistic, ridge or Cox regression, with an L2 penalty of 1 / C on standardised columns."""
 
     name = "linear"
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
@@ -32,23 +33,25 @@ class Linear(Model):
     C: Cost = 1.0
 
     def prepare(self, train: Dataset, test: Dataset, seed: int) -> AdditiveScorer:
-        # The values pick the solver, not their container, so a table and its sparse twin give one result.
+        # The share of zeros picks the solver, so a table gives the same result stored dense or sparse.
         filled = train.columns.count_nonzero() if train.is_sparse else np.count_nonzero(train.columns)
-        if filled < _MOSTLY_ZEROS * train.n_rows * train.n_features and not train.n_levels.any():
-            return _LinearScorer(train, test, _scaled_sparse(train, test), self.C)
-        scorer = _LinearScorer if train.classes else _RidgeScorer
-        return scorer(train, test, _centred(train.dense(), test.dense()), self.C)
+        is_sparse = filled < _MOSTLY_ZEROS * train.n_rows * train.n_features and not train.n_levels.any()
+        encoded = _scaled_sparse(train, test) if is_sparse else _centred(train.dense(), test.dense())
+        if train.events is not None:
+            return CoxScorer(train, test, encoded, self.C)
+        scorer = _LinearScorer if train.classes or is_sparse else _RidgeScorer
+        return scorer(train, test, encoded, self.C)
 
 
 def _centred(train: Dataset, test: Dataset) -> Encoded:
-    """Indicators too are centred, which only moves the intercept."""
+    """Standardised columns. Indicators are centred too, which only moves the intercept."""
     encoded = encode(train, test)
     means = np.average(encoded.train, axis=1, weights=train.weights)[:, None]
     return Encoded(encoded.train - means, encoded.test - means, encoded.starts)
 
 
 def _scaled_sparse(train: Dataset, test: Dataset) -> Encoded:
-    """Not centred, which would fill the zeros."""
+    """Columns scaled to unit variance. They are not centred, which would fill in the zeros."""
     from scipy.sparse import csr_array, diags_array
 
     own, other, shares = (

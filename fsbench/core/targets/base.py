@@ -49,6 +49,14 @@ class Target(ABC):
         """As `row_losses`, but with the Brier score for classes, which no single wrong row can dominate."""
         return self.row_losses(predicted, probabilities)
 
+    def responses(self) -> np.ndarray:
+        """Numbers (outputs, rows) whose mean moves with any column that matters, for least-squares scans."""
+        return self.for_filters().get("y", self.y)[None]
+
+    def robust_responses(self) -> np.ndarray:
+        """As `responses`, but so that no outlier dominates."""
+        return self.responses()
+
     def for_users(self) -> np.ndarray:
         """`y` in the form that scikit-learn's estimators and scorers take."""
         return self.y

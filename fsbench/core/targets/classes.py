@@ -47,6 +47,11 @@ class ClassTarget(Target):
     def bounded_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         return ((probabilities - np.eye(len(self.classes))[self.y]) ** 2).sum(axis=1)
 
+    def responses(self) -> np.ndarray:
+        """An indicator per class that has rows. Two classes need only one."""
+        present = np.unique(self.y)
+        return (self.y == present[-1 if len(present) == 2 else 0 :, None]).astype(float)
+
     def for_users(self) -> np.ndarray:
         return self.labels[self.y]
 

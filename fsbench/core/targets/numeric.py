@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # loads scipy.special on first use
 
 from fsbench.core.targets.base import Target
 
@@ -17,6 +18,11 @@ class NumericTarget(Target):
 
     def baseline(self, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         return np.full(n_rows, np.average(self.y, weights=self.weights)), np.empty((n_rows, 0))
+
+    def robust_responses(self) -> np.ndarray:
+        """The normal scores of the ranks. Equal values share their middle rank."""
+        _, codes, counts = np.unique(self.y, return_inverse=True, return_counts=True)
+        return scipy.special.ndtri((counts.cumsum() - counts / 2) / len(self.y))[codes][None]
 
     def row_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """The squared error."""

@@ -36,7 +36,7 @@ class Terms:
                 )
         curves = np.stack([lines, abs(lines)], axis=1)
         curves[nominal] = np.eye(BINS)[1:3]
-        return cls(bins, nominal, curves, _targets(rows), rows.row_weights)
+        return cls(bins, nominal, curves, rows.outcome.robust_responses(), rows.row_weights)
 
     def with_shadows(self, shuffles: list[np.ndarray]) -> Terms:
         """Followed by a copy of every feature per shuffle of the rows."""
@@ -69,11 +69,3 @@ def _level_bins(codes: np.ndarray) -> np.ndarray:
     """The commonest levels get a bin each, and the rest share the last."""
     places = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
     return np.minimum(1 + places, BINS - 1)[codes]
-
-
-def _targets(rows: Dataset) -> np.ndarray:
-    """Normal scores, so that no outlier rules; or an indicator per class, of which two need but one."""
-    if not rows.classes:
-        return scipy.special.ndtri(_quantiles(rows.y))[None]
-    present = np.unique(rows.y)
-    return (rows.y == present[-1 if len(present) == 2 else 0 :, None]).astype(float)
