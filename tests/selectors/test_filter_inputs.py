@@ -12,7 +12,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import scale
 
 from fsbench.core import column_entries as entries
-from fsbench.core.dataset import REGRESSION, Dataset
+from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
 from fsbench.kernels.compiler import interpreting
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
@@ -27,7 +27,8 @@ VARIANTS = [("mrmr", {"bins": "mdl"}), *((name, {"convention": "fselector"}) for
 
 
 def able(ability):
-    return [(cls.name, {}) for cls in FILTERS if getattr(cls, ability) and cls.name not in FITTED] + VARIANTS
+    names = [cls.name for cls in FILTERS if getattr(cls, ability) and CLASSIFICATION in cls.serves]
+    return [(name, {}) for name in names if name not in FITTED] + VARIANTS
 
 
 def chosen(name, rows, k=None, **parameters):

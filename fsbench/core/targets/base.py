@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+_CATEGORIES = 4  # with more, the chance information in a table of many cells outranks real information
+
 
 @dataclass(frozen=True, eq=False)
 class Target(ABC):
@@ -64,6 +66,20 @@ class Target(ABC):
     def for_filters(self) -> dict[str, Any]:
         """The Dataset fields to replace so that filters see classes or numbers."""
         return {}
+
+    def as_categories(self, counts: np.ndarray) -> tuple[np.ndarray, int]:
+        """Codes from 0 and their number, for filters that count. A row stands for `counts` rows.
+
+        Numbers are cut at their quartiles, and equal values share a code.
+        """
+        ranks = np.unique(self.y, return_inverse=True)[1]
+        totals = np.bincount(ranks, counts)
+        codes = ((totals.cumsum() - totals / 2) * _CATEGORIES / totals.sum()).astype(np.int64)
+        return np.minimum(codes, _CATEGORIES - 1)[ranks], _CATEGORIES
+
+    def in_unit_range(self) -> np.ndarray:
+        """The values scaled to run from 0 to 1. Classes have no order, and give an empty array."""
+        return (self.y - self.y.min()) / (np.ptp(self.y) or 1)
 
     def for_test_rows(self, test: Self) -> dict[str, Any]:
         """The Dataset fields that test rows need for their metrics, learnt from these training rows."""

@@ -55,6 +55,12 @@ class ClassTarget(Target):
     def for_users(self) -> np.ndarray:
         return self.labels[self.y]
 
+    def as_categories(self, counts: np.ndarray) -> tuple[np.ndarray, int]:
+        return self.y, len(self.classes)
+
+    def in_unit_range(self) -> np.ndarray:
+        return np.empty(0)
+
     def confusion(self, predicted: np.ndarray) -> np.ndarray:
         count = len(self.classes)
         return np.bincount(self.y * count + predicted, self.weights, count * count).reshape(count, count)

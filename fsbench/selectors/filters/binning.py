@@ -1,11 +1,10 @@
-"""Features as bins. Nominal features keep their levels.
+"""Discretising features. Nominal features keep their levels.
 
-Whether the rows are sparse or weighted, and what the target is, ends here: filters see only `Bins`.
+The filters that count see only `Bins`, and so need not know whether the rows are sparse or weighted.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +13,7 @@ from fsbench.core.column_entries import entries_of, row_counts
 from fsbench.core.dataset import Dataset
 from fsbench.kernels.cuts import mdl_bins, weighted_mdl_bins
 from fsbench.kernels.information import contingency, entropies, information_with, weighted_information_with
-
-_CELLS_PER_BLOCK = 2_000_000
-_TARGET_BINS = 4  # with more, the chance information in a table of many cells outranks real information
+from fsbench.models.screening.columns import numeric_blocks, ratio, unit_range
 
 
 class Labels(NamedTuple):
@@ -27,7 +24,7 @@ class Labels(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """What each feature's table of bins against classes shows."""
+    """Statistics of each feature's contingency table of bins against classes."""
 
     chi_square: np.ndarray
     bins_used: np.ndarray
@@ -78,30 +75,12 @@ def is_plain(rows: Dataset) -> bool:
 
 
 def target_labels(rows: Dataset) -> Labels:
-    """The classes. A quantity is cut at its quartiles, and equal values share a bin."""
-    if rows.classes:
-        return Labels(rows.y, rows.n_classes)
-
-    def cut() -> Labels:
-        ranks = np.unique(rows.y, return_inverse=True)[1]
-        counts = np.bincount(ranks, row_counts(rows))
-        codes = ((counts.cumsum() - counts / 2) * _TARGET_BINS / counts.sum()).astype(np.int64)
-        return Labels(np.minimum(codes, _TARGET_BINS - 1)[ranks], _TARGET_BINS)
-
-    return rows.shared("binned target", cut)
-
-
-def numeric_blocks(rows: Dataset) -> Iterator[tuple[np.ndarray, Any]]:
-    """The numeric features and their values; if dense, a few at a time to bound memory."""
-    numeric = np.flatnonzero(rows.n_levels == 0)
-    step = max(len(numeric) if rows.is_sparse else _CELLS_PER_BLOCK // rows.n_rows, 1)
-    for start in range(0, len(numeric), step):
-        features = numeric[start : start + step]
-        yield features, rows.columns if len(features) == rows.n_features else rows.columns[features]
+    """The classes, or the quarters of a numeric target."""
+    return rows.shared("binned target", lambda: Labels(*rows.outcome.as_categories(row_counts(rows))))
 
 
 def level_bins(rows: Dataset) -> Bins:
-    """Of dense rows, with every numeric feature in one bin."""
+    """The levels of a dense table's nominal features. Every numeric feature has a single bin."""
     codes = np.zeros(rows.columns.shape, np.int32)
     codes[rows.n_levels > 0] = rows.columns[rows.n_levels > 0]
     weights = None if is_plain(rows) else row_counts(rows)
@@ -136,14 +115,6 @@ def equal_width_bins(rows: Dataset, bins: int) -> Bins:
     return rows.shared(("equal width", bins), cut_sparse if rows.is_sparse else cut_dense)
 
 
-def unit_range(values: np.ndarray) -> np.ndarray:
-    """Each row of `values` scaled to run from 0 to 1; 0 if constant."""
-    shifted = values - values.min(axis=1, keepdims=True)
-    spans = shifted.max(axis=1, keepdims=True)
-    shifted /= np.where(spans > 0, spans, 1)
-    return shifted
-
-
 def supervised_bins(rows: Dataset, count_rows: bool = False) -> Bins:
     """Fayyad and Irani's bins, as Weka's evaluators make them, or with `count_rows` as FSelector does."""
     target = target_labels(rows)
@@ -176,8 +147,3 @@ def class_uncertainty(bins: Bins, rows: Dataset) -> np.ndarray:
     codes, n_classes = target_labels(rows)
     alone = Bins(codes.astype(np.int32)[None], np.array([n_classes]), np.zeros(1, np.int64), bins.weights)
     return ratio(2 * class_information(bins, rows), bins.entropies() + alone.entropies())
-
-
-def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """0 where `below` is."""
-    return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)

@@ -9,6 +9,7 @@ from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.column_entries import entries_of, row_counts
 from fsbench.core.dataset import Dataset
 from fsbench.kernels.cuts import one_rule_hits, weighted_one_rule_hits
+from fsbench.models.screening.columns import numeric_blocks, ratio
 from fsbench.selectors.base import parameters
 from fsbench.selectors.filters.binning import (
     Bins,
@@ -17,8 +18,6 @@ from fsbench.selectors.filters.binning import (
     equal_width_bins,
     is_plain,
     level_bins,
-    numeric_blocks,
-    ratio,
     supervised_bins,
     target_labels,
 )

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.core.column_entries import dense_if_small
-from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.base import BaseSelector, parameters
 from fsbench.selectors.filters.jm_distance import class_pairs, jm_distances, subsample_labels
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import Ranker, TieRule, tie_order
@@ -18,7 +18,7 @@ _SOURCE = "Bruzzone, Roli and Serpico (1995)"
 
 
 @parameters
-class _Distances(Selector):
+class _Distances(BaseSelector):
     takes_sparse = True
 
     form: Annotated[

@@ -7,8 +7,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fsbench.selectors.base import Selector, parameters
-from fsbench.selectors.filters.binning import Bins, class_uncertainty, ratio, supervised_bins
+from fsbench.models.screening.columns import ratio
+from fsbench.selectors.base import BaseSelector, parameters
+from fsbench.selectors.filters.binning import Bins, class_uncertainty, supervised_bins
 from fsbench.selectors.problem import Problem, Selection
 from fsbench.selectors.ranker import TieRule, order_by_score
 
@@ -29,7 +30,7 @@ def _uncertainty_rows(bins: Bins) -> Callable[[int], np.ndarray]:
 
 
 @parameters
-class FCBF(Selector):
+class FCBF(BaseSelector):
     """Going down by SU with the class, drop each column that has at least as much SU with a kept one."""
 
     name = "fcbf"
@@ -50,7 +51,7 @@ class FCBF(Selector):
 
 
 @parameters
-class CFS(Selector):
+class CFS(BaseSelector):
     """Best-first search for columns with high SU with the class and low SU with each other, as in Weka."""
 
     name = "cfs"

@@ -1,4 +1,4 @@
-"""ReliefF, and RReliefF for a quantity."""
+"""ReliefF, and RReliefF for a numeric target."""
 
 from typing import Annotated
 
@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from fsbench.core.capabilities import ANY_TARGET
+from fsbench.models.screening.columns import numeric_blocks, unit_range
 from fsbench.selectors.base import parameters
-from fsbench.selectors.filters.binning import numeric_blocks, unit_range
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.ranker import Ranker
 
@@ -16,7 +16,8 @@ from fsbench.selectors.ranker import Ranker
 class ReliefF(Ranker):
     """How much more a column differs from a row's nearest rows of other classes than of its own.
 
-    For a quantity: how much more it differs between near rows whose targets differ than between the others.
+    For a numeric target, the score is how much more the column differs between near rows whose targets
+    differ than between near rows whose targets agree.
     """
 
     name = "relieff"
@@ -42,8 +43,8 @@ class ReliefF(Ranker):
         if self.samples is not None and self.samples < rows.n_rows:
             sampled = np.sort(problem.random("relieff").choice(sampled, self.samples, replace=False))
         sizes, weights = np.unique(rows.strata, return_counts=True)[1], np.empty(rows.n_features)
-        quantity = np.empty(0) if rows.classes else unit_range(rows.y[None])[0]
+        target = rows.outcome.in_unit_range()
         weights[np.argsort(nominal, kind="stable")] = relieff_weights(
-            values, n_numeric, sizes, quantity, sampled, self.neighbors
+            values, n_numeric, sizes, target, sampled, self.neighbors
         )
         return weights
