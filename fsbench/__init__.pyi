@@ -28,6 +28,7 @@ from .selectors.filters.jm import JMmc as JMmc
 from .selectors.filters.jm import JMmin as JMmin
 from .selectors.filters.moments import Anova as Anova
 from .selectors.filters.moments import Correlation as Correlation
+from .selectors.filters.moments import CoxScore as CoxScore
 from .selectors.filters.moments import Variance as Variance
 from .selectors.filters.redundancy import CFS as CFS
 from .selectors.filters.redundancy import FCBF as FCBF

@@ -14,7 +14,7 @@ from fsbench.selectors.registry import SELECTORS, make_selector
 from fsbench.study.config.model import load_config
 from fsbench.study.run import run_study
 
-NAMES = sorted(SELECTORS)
+NAMES = sorted(name for name, kind in SELECTORS.items() if "classification" in kind.serves)
 PAPER_METHODS = ["jm_mc", "ig", "gr", "su", "cs", "oner", "relieff", "dss", "ga", "pso", "de"]
 QUICK_SEARCH = {"population": 20, "iterations": 2}
 TIMES = ["select_seconds", "total_seconds"]

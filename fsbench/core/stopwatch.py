@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, TypeVar
 
 from fsbench.kernels.compiler import is_interpreting
 
 T = TypeVar("T")
 _running: ContextVar[Stopwatch | None] = ContextVar("running_stopwatch", default=None)
+_counts_cpu_time = ContextVar("counts_cpu_time", default=False)
+
+
+@contextmanager
+def cpu_time() -> Iterator[None]:
+    """Make the stopwatches inside measure this process's CPU time, instead of the time that passes."""
+    token = _counts_cpu_time.set(True)
+    try:
+        yield
+    finally:
+        _counts_cpu_time.reset(token)
+
+
+def _now() -> float:
+    return process_time() if _counts_cpu_time.get() else perf_counter()
 
 
 class Stopwatch:
@@ -24,11 +40,11 @@ class Stopwatch:
         self._left_out = 0.0
         self._outer = _running.get()
         _running.set(self)
-        self._start = perf_counter()
+        self._start = _now()
         return self
 
     def __exit__(self, *_: object) -> None:
-        elapsed = perf_counter() - self._start
+        elapsed = _now() - self._start
         self.own_seconds = max(elapsed - self._left_out, 0.0)
         _running.set(self._outer)
         if self._outer:
@@ -67,12 +83,12 @@ def _listen_to_the_compiler() -> None:
             self._starts: ContextVar[tuple[float, ...]] = ContextVar("compiler_starts", default=())
 
         def on_start(self, _: object) -> None:
-            self._starts.set((*self._starts.get(), perf_counter()))
+            self._starts.set((*self._starts.get(), _now()))
 
         def on_end(self, _: object) -> None:
-            *outer, start = self._starts.get() or (perf_counter(),)
+            *outer, start = self._starts.get() or (_now(),)
             self._starts.set(tuple(outer))
             if not outer and (watch := _running.get()):
-                watch._left_out += perf_counter() - start
+                watch._left_out += _now() - start
 
     event.register("numba:compiler_lock", CompilerListener())

@@ -49,7 +49,7 @@ class TrainingView:
         if (known := match_name(name, _FILTERS)) is None:
             raise InputError(f'There is no filter "{name}". {suggest(name, _FILTERS)}')
         method = _FILTERS[known](**check_parameters(_FILTERS[known], known, parameters))
-        check_abilities(method, known, self._problem.rows)
+        check_abilities(method, known, self._problem.imputed_rows)
         key = ("filter scores", known, repr(parameters), self._problem.seed)
         return self._problem.rows.shared(key, lambda: _filter_scores(method, self._problem)).copy()
 
