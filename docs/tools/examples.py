@@ -4,9 +4,11 @@ import contextlib
 import io
 import re
 import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 from click.testing import CliRunner
 
@@ -52,11 +54,17 @@ def run(page_examples: list[Example]) -> Iterator[str]:
             Path(named[1]).write_text(code, encoding="utf-8")
             yield ""
         elif language == "python":
-            with contextlib.redirect_stdout(io.StringIO()) as printed:
-                exec(code, namespace)
-            yield printed.getvalue()
+            yield _run_python(code, namespace)
         else:
             yield "".join(map(_run_command, code.replace("\\\n", " ").splitlines()))
+
+
+def _run_python(code: str, namespace: dict) -> str:
+    # As in a script or a notebook, modules in the current folder can be imported.
+    search_path = [str(Path.cwd()), *sys.path]
+    with mock.patch.object(sys, "path", search_path), contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(code, namespace)
+    return printed.getvalue()
 
 
 def _run_command(line: str) -> str:

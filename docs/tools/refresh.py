@@ -18,8 +18,8 @@ from docs.tools.examples import PAGES, ROOT, examples, run
 
 _TABLE = re.compile(r"^(<!-- table: (\S+) -->\n)(?s:.*?)^<!-- end -->", re.MULTILINE)
 _OUTPUT = re.compile(
-    r'^(?P<opening><!-- output(?::(?: from "(?P<first>.*)")?(?: (?P<count>\d+))?)? -->\n+```text\n)'
-    r"(?s:.*?)^```$",
+    r'^(?P<opening><!-- output:?(?: from "(?P<first>.*)")?(?: (?P<count>\d+)(?P<paragraphs> paragraphs?)?)?'
+    r" -->\n+```text\n)(?s:.*?)^```$",
     re.MULTILINE,
 )
 _PICTURE = re.compile(r"^<!-- picture: (\S+) -->\n+!\[.*\]\((\S+)\)", re.MULTILINE)
@@ -60,17 +60,19 @@ def with_current_outputs(page: Path, page_text: str) -> str:
 
     def filled(marker: re.Match) -> str:
         text = printed[max(end for end in printed if end < marker.start())]
-        return f"{marker['opening']}{_excerpt(text, marker['first'], marker['count'])}\n```"
+        return f"{marker['opening']}{_excerpt(text, marker)}\n```"
 
     return _OUTPUT.sub(filled, page_text)
 
 
-def _excerpt(text: str, first_words: str | None, count: str | None) -> str:
-    lines = [line.rstrip() for line in text.splitlines()]
+def _excerpt(text: str, marker: re.Match) -> str:
+    lines, first_words = [line.rstrip() for line in text.splitlines()], marker["first"]
     starts = [number for number, line in enumerate(lines) if (first_words or "") in line]
     if not starts:
         sys.exit(f'No line of this output holds "{first_words}":\n{text}')
-    return "\n".join(lines[starts[0] :][: int(count) if count else None]).strip("\n")
+    rest, separator = "\n".join(lines[starts[0] :]), "\n\n" if marker["paragraphs"] else "\n"
+    count = int(marker["count"]) if marker["count"] else None
+    return separator.join(rest.split(separator)[:count]).strip("\n")
 
 
 def _save_picture(source: str, picture: Path) -> None:
