@@ -1,10 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from fsbench import make_selector
 from fsbench.kernels.stumps import BINS, FEWEST_ROWS, STUMP_DISCOUNT, stump_gains
-from fsbench.selectors.error_control.ipss import integrated_paths, q_values
+from fsbench.selectors.choose import choose
+from fsbench.selectors.error_control.ipss import IPSS, integrated_paths, q_values
+from fsbench.selectors.error_control.resampling import donor_rows
+from fsbench.selectors.problem import Problem
+from tests.tables import as_dataset
 
 
 def plain_gains(bins, nominal, curves, targets, weights, offered, rate):
@@ -79,3 +84,36 @@ def test_columns_that_only_name_the_patient_are_no_findings():
     rng, patient = np.random.default_rng(0), np.arange(360) // 12
     X, y = rng.normal(size=(30, 10))[patient], rng.normal(size=30)[patient] + rng.normal(0, 0.1, 360)
     assert len(found(X, y)) >= 3 and not found(X, y, groups=patient)
+
+
+def series(seed, n_series, n_days=300):
+    """Independent AR(1) series with an autocorrelation of 0.9 and unit variance: (series, days)."""
+    return lfilter([0.19**0.5], [1, -0.9], np.random.default_rng(seed).normal(size=(n_series, n_days)))
+
+
+def found_in(data):
+    return set(choose(IPSS(pairs=8), Problem.of(data), None).features)
+
+
+def test_unrelated_series_are_no_findings():
+    tables = [series(seed, 16) for seed in range(8)]
+    untimed = [as_dataset(table[1:].T, table[0], quantity=True) for table in tables[:2]]
+    timed = [as_dataset(table[1:].T, table[0], quantity=True, time=np.arange(300.0)) for table in tables]
+    assert all(map(found_in, untimed)) and sum(bool(found_in(data)) for data in timed) <= 1
+    assert [IPSS()._revision_on(data) for data in (untimed[0], timed[0])] == [1, 2]
+
+
+def test_a_true_series_and_the_weekday_are_found_in_rows_of_any_order():
+    noise, *columns = series(0, 13)
+    day, order = np.arange(300.0), np.random.default_rng(0).permutation(300)
+    X, y = np.c_[day % 7, np.transpose(columns)], 1.5 * (day % 7 >= 5) + columns[0] + 0.7 * noise
+    assert found_in(as_dataset(X, y, nominal=[0], quantity=True, time=day).take(order)) == {0, 1}
+
+
+def test_in_a_panel_a_shadow_takes_from_one_other_group_and_one_other_day():
+    shop, day = np.divmod(np.random.default_rng(0).permutation(600), 60)
+    data = as_dataset(np.zeros((600, 1)), day, quantity=True, groups=shop, time=day.astype(float))
+    donors = donor_rows(data, np.random.default_rng(0))
+    assert len(set(zip(shop, shop[donors], strict=True))) == 10 and (shop != shop[donors]).all()
+    days = np.array(sorted(set(zip(day, day[donors], strict=True))))
+    assert len(days) == 60 and (days[:, 0] != days[:, 1]).all() and set(np.diff(days[:, 1]) % 60) == {0, 1}

@@ -1,9 +1,9 @@
 """The selectors that analysts use around boosted trees. A nominal column is one feature to all of them."""
 
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.boosted import boruta, importances, rfecv
 
-BOOSTED: tuple[type[Selector], ...] = (
+BOOSTED: tuple[type[BaseSelector], ...] = (
     importances.Gain,
     importances.Permutation,
     importances.Shap,

@@ -7,12 +7,12 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.models.boosting import Bins, BoostedTrees, BoostingScorer, Leaves, LightGBM, SizedLightGBM
-from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.base import BaseSelector, parameters
 from fsbench.selectors.problem import Problem
 
 
 @parameters
-class Boosted(Selector):
+class Boosted(BaseSelector):
     serves, takes_weights, takes_sparse = ANY_TARGET, True, True
 
     trees: BoostedTrees = 100

@@ -1,6 +1,6 @@
 """Selectors that bound the share of false findings."""
 
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.error_control.ipss import IPSS
 
-ERROR_CONTROL: tuple[type[Selector], ...] = (IPSS,)
+ERROR_CONTROL: tuple[type[BaseSelector], ...] = (IPSS,)

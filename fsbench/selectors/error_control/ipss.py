@@ -1,4 +1,4 @@
-"""Integrated path stability selection."""
+"""A variant of integrated path stability selection."""
 
 import math
 from dataclasses import replace
@@ -9,13 +9,14 @@ from pydantic import Field
 
 from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.dataset import Dataset
-from fsbench.core.splits import Splitter
-from fsbench.selectors.base import Selector, parameters
+from fsbench.selectors.base import BaseSelector, parameters
+from fsbench.selectors.error_control.resampling import donor_rows, halves
 from fsbench.selectors.error_control.terms import Terms
 from fsbench.selectors.problem import Problem, Selection
 
 _MOST_ROWS = 5000
 _RIVALS = (40, 240)  # the columns and shadows that compete on a half: one per row, within these limits
+_TIMED_SHADOW_SETS = (20, 100)  # under time order: one over the rate, within these limits
 _NEAR_COPY = 0.98  # a correlation of ranks
 _ROUNDS, _RATE = 100, 0.6
 _SCREENS, _SCREEN_ROUNDS, _SCREEN_SHARE, _SCREEN_RATE = 4, 150, 0.2, 0.3
@@ -25,13 +26,15 @@ _LARGEST_BOUND = 0.05
 
 
 @parameters
-class IPSS(Selector):
-    """Keep every column that matters, at an estimated false discovery rate. That may be none.
+class IPSS(BaseSelector):
+    """Keep every column that matters, at an estimated false discovery rate. The subset may be empty.
 
+    This is a variant of integrated path stability selection, whose rate is checked by simulation.
     One-column boosting (stumps, lines and Vs) runs on complementary halves of the rows. A column's score is
-    how steadily its gain passes a range of thresholds. The false findings expected at that score are the
-    method's bound, or the count among shuffled shadows of the columns if that is more. Near copies are kept
-    or dropped together. Effects that show only in an interaction are missed.
+    how steadily its gain passes a range of thresholds. The expected number of false findings at that score is
+    the paper's bound, or the count among shuffled copies of the columns (shadows) if that is larger.
+    Halves and shadows respect groups and time order. Near copies are kept or dropped together. Effects that
+    show only in an interaction are missed.
     """
 
     name = "ipss"
@@ -43,20 +46,27 @@ class IPSS(Selector):
     fdr: Annotated[float, Field(gt=0, lt=1, description="the share of findings that may be false")] = 0.1
     pairs: Annotated[int, Field(ge=2, description="pairs of complementary halves")] = 100
 
+    def _revision_on(self, data: Dataset) -> int:
+        return self.revision if data.time is None else 2
+
     def _select(self, problem: Problem, k: int | None) -> Selection:
         random = problem.random("ipss")
-        rows = _thinned(problem.native_rows, random)
+        rows = _sampled(problem.native_rows, random)
         n_features = rows.n_features
         n_rivals = int(np.clip(rows.n_rows // 2, *_RIVALS))
-        n_shuffles = max(math.ceil(n_rivals / n_features) - 1, 1)
-        terms = Terms.of(rows).with_shadows([_shuffle(rows, random) for _ in range(n_shuffles)])
+        n_sets, extra_shadows = max(math.ceil(n_rivals / n_features) - 1, 1), 0
+        if rows.time is not None:
+            # The bound assumes independent rows, so here the shadows alone hold the rate. As in a
+            # permutation test, that takes enough of them, and one more than were seen to reach a score.
+            n_sets, extra_shadows = max(n_sets, int(np.clip(math.ceil(1 / self.fdr), *_TIMED_SHADOW_SETS))), 1
+        terms = Terms.of(rows).with_shadows([donor_rows(rows, random) for _ in range(n_sets)])
         screened, leader = _screened(terms, n_rivals, random), np.arange(len(terms.bins))
         leader[screened] = screened[_leaders(terms.bins[screened], screened // n_features)]
         rivals = np.unique(leader[screened])
         scores = np.zeros(len(terms.bins))
         scores[rivals], bound = integrated_paths(self._importances(terms.with_features(rivals), rows, random))
         scores, shadows = scores[:n_features], np.sort(scores[n_features:])
-        among_shadows = (len(shadows) - np.searchsorted(shadows, scores)) / n_shuffles
+        among_shadows = (len(shadows) - np.searchsorted(shadows, scores) + extra_shadows) / n_sets
         by_bound = np.divide(bound, scores, out=np.full(n_features, np.inf), where=scores > 0)
         q = q_values(np.maximum(by_bound, among_shadows))
         scores, q = scores[leader[:n_features]], q[leader[:n_features]]
@@ -64,11 +74,11 @@ class IPSS(Selector):
         return Selection(order[q[order] <= self.fdr], scores, q_values=q)
 
     def _importances(self, terms: Terms, rows: Dataset, random: np.random.Generator) -> np.ndarray:
-        """(halves, features)"""
+        """Each feature's share of the gain on each half: (halves, features)."""
         found, rounds = [], min(_ROUNDS, max(rows.n_rows // 2, 20))
         for _ in range(self.pairs):
-            for half in Splitter(test_fraction=0.5).drawn(rows, random)[0]:
-                # In a new order each time, since the first of equal columns wins.
+            for half in halves(rows, random):
+                # Columns are offered in a new order in each round, since the first of equals wins.
                 offered = random.permuted(np.tile(np.arange(len(terms.bins)), (rounds, 1)), axis=1)
                 found.append(terms.gains(half, offered, _RATE))
         return np.array(found)
@@ -103,11 +113,10 @@ def q_values(expected_false: np.ndarray) -> np.ndarray:
     return np.minimum(q, 1)
 
 
-def _thinned(rows: Dataset, random: np.random.Generator) -> Dataset:
-    """At most about `_MOST_ROWS`, at the cost of the common classes. Rows of one time become a group."""
-    if rows.time is not None:
-        moments = np.unique(rows.time, return_inverse=True)[1]
-        rows = replace(rows, time=None, groups=moments if rows.groups is None else rows.groups)
+def _sampled(rows: Dataset, random: np.random.Generator) -> Dataset:
+    """At most about `_MOST_ROWS`, taken mostly from the common classes."""
+    if rows.time is not None and not np.ptp(rows.time):
+        rows = replace(rows, time=None)
     if rows.n_rows <= _MOST_ROWS:
         return rows
     counts = np.bincount(rows.strata)
@@ -115,17 +124,8 @@ def _thinned(rows: Dataset, random: np.random.Generator) -> Dataset:
     return rows.take(np.flatnonzero(random.random(rows.n_rows) < chances))
 
 
-def _shuffle(rows: Dataset, random: np.random.Generator) -> np.ndarray:
-    """A row to take each row's values from. A group takes from one other, so it stays as much alike."""
-    if rows.groups is None:
-        return random.permutation(rows.n_rows)
-    _, group, sizes = np.unique(rows.groups, return_inverse=True, return_counts=True)
-    donor = random.permutation(len(sizes))[group]
-    return np.argsort(group, kind="stable")[(sizes.cumsum() - sizes)[donor] + random.integers(sizes[donor])]
-
-
 def _screened(terms: Terms, count: int, random: np.random.Generator) -> np.ndarray:
-    """The likeliest features. Shadows pass the same screen, so they have the same luck."""
+    """The most promising features. Shadows pass the same screen, so they share its selection bias."""
     n_features, n_rows = terms.bins.shape
     if n_features <= count:
         return np.arange(n_features)
@@ -136,11 +136,11 @@ def _screened(terms: Terms, count: int, random: np.random.Generator) -> np.ndarr
     return np.lexsort((random.permutation(n_features), -gains))[:count]
 
 
-def _leaders(bins: np.ndarray, shuffle: np.ndarray) -> np.ndarray:
-    """For each feature, the first of its near copies. Competing, they would split one column's votes."""
+def _leaders(bins: np.ndarray, shadow_set: np.ndarray) -> np.ndarray:
+    """For each feature, the first of its near copies. If they competed, each would seem unstable."""
     centred = bins - bins.mean(axis=1, keepdims=True)
     units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
-    alike = (abs(units @ units.T) >= _NEAR_COPY) & (shuffle == shuffle[:, None])
+    alike = (abs(units @ units.T) >= _NEAR_COPY) & (shadow_set == shadow_set[:, None])
     leaders = np.arange(len(bins))
     for j in range(len(bins)):
         earlier = np.flatnonzero(alike[j, :j] & (leaders[:j] == np.arange(j)))

@@ -13,7 +13,7 @@ from fsbench.kernels.stumps import BINS, stump_gains
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    bins: np.ndarray  # (features, rows); bin 0 holds the gaps
+    bins: np.ndarray  # (features, rows); bin 0 holds the missing values
     nominal: np.ndarray
     # (features, 2, BINS): a line and a V in a number's normal scores, or the two commonest levels
     curves: np.ndarray
@@ -38,11 +38,11 @@ class Terms:
         curves[nominal] = np.eye(BINS)[1:3]
         return cls(bins, nominal, curves, rows.outcome.robust_responses(), rows.row_weights)
 
-    def with_shadows(self, shuffles: list[np.ndarray]) -> Terms:
-        """Followed by a copy of every feature per shuffle of the rows."""
-        copies = self.with_features(np.tile(np.arange(len(self.bins)), len(shuffles) + 1))
+    def with_shadows(self, donors: list[np.ndarray]) -> Terms:
+        """These features, followed by a shadow of each for every array of donor rows."""
+        copies = self.with_features(np.tile(np.arange(len(self.bins)), len(donors) + 1))
         return replace(
-            copies, bins=np.vstack([self.bins, *(self.bins.take(rows, axis=1) for rows in shuffles)])
+            copies, bins=np.vstack([self.bins, *(self.bins.take(rows, axis=1) for rows in donors)])
         )
 
     def with_features(self, features: np.ndarray) -> Terms:
