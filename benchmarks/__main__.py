@@ -9,6 +9,7 @@ from benchmarks import deployed, filters, fronts, studies, wrappers
 
 RACES = (
     wrappers.evaluations,
+    wrappers.cox,
     wrappers.searches,
     wrappers.genetic,
     filters.relieff,

@@ -1,4 +1,4 @@
-"""Subset evaluation and whole searches, beside scikit-learn and sklearn-genetic-opt."""
+"""Subset evaluation and whole searches, beside scikit-learn, scikit-survival and sklearn-genetic-opt."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -41,15 +41,22 @@ def _evaluation(name: str, classifier: str, k: int, n_train: int, n_test: int, t
         ]
 
     ours, peer = race(lambda: [inner.score(batch) for batch in np.split(subsets, len(subsets) // 50)], theirs)
-    gap = abs(inner.score(subsets[:_FOR_THE_PEER]) - theirs()).max()
-    assert gap <= (0.01 if classifier == "knn" else 0), gap  # scikit-learn breaks distance ties its own way
+    difference = abs(inner.score(subsets[:_FOR_THE_PEER]) - theirs()).max()
+    assert difference <= (0.01 if classifier == "knn" else 0), (
+        difference
+    )  # scikit-learn breaks distance ties its own way
     work = f"{classifier} evaluation, {name}, {k} features, {n_train:,} + {n_test:,} rows"
     return Line(
-        work, "scikit-learn", ours / len(subsets), peer / _FOR_THE_PEER, target, f"accuracy within {gap:.2g}"
+        work,
+        "scikit-learn",
+        ours / len(subsets),
+        peer / _FOR_THE_PEER,
+        target,
+        f"accuracy within {difference:.2g}",
     )
 
 
-def _quantity_evaluation(name: str, model: str, k: int, n_train: int, n_test: int, target: float) -> Line:
+def _regression_evaluation(name: str, model: str, k: int, n_train: int, n_test: int, target: float) -> Line:
     """The peer is spared the scaling, which is done once beforehand."""
     data = loaded(name)
     train, test = np.arange(n_train), np.arange(n_train, n_train + n_test)
@@ -66,16 +73,16 @@ def _quantity_evaluation(name: str, model: str, k: int, n_train: int, n_test: in
         ]
 
     times = race(lambda: [inner.score(batch) for batch in np.split(subsets, len(subsets) // 50)], theirs)
-    gap = abs(inner.score(subsets[:_FOR_THE_PEER]) - theirs()).max()
-    assert gap <= (0.01 if model == "knn" else 1e-9), gap
-    work = f"{model} evaluation for a quantity, {name}, {k} features, {n_train:,} + {n_test:,} rows"
+    difference = abs(inner.score(subsets[:_FOR_THE_PEER]) - theirs()).max()
+    assert difference <= (0.01 if model == "knn" else 1e-9), difference
+    work = f"{model} evaluation for a numeric target, {name}, {k} features, {n_train:,} + {n_test:,} rows"
     return Line(
         work,
         "scikit-learn",
         times[0] / len(subsets),
         times[1] / _FOR_THE_PEER,
         target,
-        f"R² within {gap:.1g}",
+        f"R² within {difference:.1g}",
     )
 
 
@@ -84,8 +91,37 @@ def evaluations() -> Iterator[Line]:
     yield _evaluation("madelon", "knn", 30, 2000, 2000, 4)
     yield _evaluation("eeg-finger", "lda", 30, 316, 100, 100)
     yield _evaluation("eeg-finger", "nb", 30, 316, 100, 100)
-    yield _quantity_evaluation("cpu-act", "knn", 10, 2000, 500, 10)
-    yield _quantity_evaluation("ailerons", "linear", 20, 2000, 500, 100)
+    yield _regression_evaluation("cpu-act", "knn", 10, 2000, 500, 10)
+    yield _regression_evaluation("ailerons", "linear", 20, 2000, 500, 100)
+
+
+def _cox_evaluation(k: int, n_train: int, n_test: int) -> Line:
+    """One fit and Harrell's C. The peer is spared the scaling, which is done once beforehand."""
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+
+    data = loaded(f"synthetic:survival?rows={n_train + n_test}&features=100")
+    train, test = np.arange(n_train), np.arange(n_train, n_train + n_test)
+    X, y = StandardScaler().fit(data.columns.T[train]).transform(data.columns.T), data.outcome.for_users()
+    inner = InnerValidation(data, [(train, test)], make_model("linear"), METRICS["c_index"], 0)
+    subsets, n_for_peer = _random_subsets(data.n_features, k, 200), 5
+
+    def theirs() -> list[float]:
+        parts = (X[:, subset] for subset in subsets[:n_for_peer])
+        return [
+            CoxPHSurvivalAnalysis(1).fit(part[train], y[train]).score(part[test], y[test]) for part in parts
+        ]
+
+    ours, peer = race(lambda: [inner.score(batch) for batch in np.split(subsets, 4)], theirs)
+    difference = abs(inner.score(subsets[:n_for_peer]) - theirs()).max()
+    assert difference < 1e-6, difference
+    work = f"Cox evaluation, synthetic:survival, {k} features, {n_train:,} + {n_test:,} rows"
+    return Line(work, "scikit-survival", ours / len(subsets), peer / n_for_peer, 20, "C within 1e-6")
+
+
+def cox() -> Iterator[Line]:
+    yield _cox_evaluation(5, 200, 100)
+    yield _cox_evaluation(10, 1000, 250)
+    yield _cox_evaluation(30, 2000, 500)
 
 
 def searches() -> Iterator[Line]:

@@ -1,4 +1,4 @@
-"""The filters on quantities, weighted rows and sparse tables."""
+"""The filters on numeric targets, weighted rows and sparse tables."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ def chosen(name, rows, k=None, **parameters):
 
 
 def priced(n=120):
-    """A quantity that columns 0, 1 and the nominal 2 make; 3 is constant, and the rest are noise."""
+    """A target that columns 0, 1 and the nominal 2 make; 3 is constant, and the rest are noise."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n, 7)) * [1, 50, 1, 0, 1, 1, 1] + [0, 1e4, 0, 0.1, 0, 0, 0]
     X[:, 2] = rng.integers(3, size=n)
@@ -65,7 +65,7 @@ def never_dense(monkeypatch):
     monkeypatch.setattr(Dataset, "dense", dense)
 
 
-def test_moment_rankers_of_a_quantity_match_the_libraries():
+def test_moment_rankers_of_a_numeric_target_match_the_libraries():
     rows, numeric = priced(), [0, 1, 4, 5, 6]
     anova, correlation, variance = (
         chosen(name, rows).scores for name in ("anova", "correlation", "variance")
@@ -81,7 +81,7 @@ def test_moment_rankers_of_a_quantity_match_the_libraries():
     assert anova[3] == correlation[3] == variance[3] == 0
 
 
-def test_information_about_a_quantity_is_about_its_quarters():
+def test_information_about_a_numeric_target_is_about_its_quarters():
     rows = priced(120)
     quarters = rows.y.argsort().argsort() // 30
     assert chosen("mi", rows).scores[2] * np.log(2) == pytest.approx(
@@ -89,7 +89,7 @@ def test_information_about_a_quantity_is_about_its_quarters():
     )
 
 
-def test_a_quantity_that_is_nearly_always_zero_still_has_two_bins():
+def test_a_target_that_is_nearly_always_zero_still_has_two_bins():
     X = np.random.default_rng(0).normal(size=(200, 4))
     assert chosen("mi", as_dataset(X, np.maximum(X[:, 2] - 1.8, 0), quantity=True)).features[0] == 2
 
@@ -126,7 +126,7 @@ def test_rrelieff_equals_wekas():
 @pytest.mark.parametrize(
     "name", [cls.name for cls in FILTERS if REGRESSION in cls.serves and cls.name != "variance"]
 )
-def test_a_quantitys_causes_come_first_whatever_its_units(name):
+def test_a_numeric_targets_causes_come_first_whatever_its_units(name):
     rows, parameters = priced(400), {"trees": 10} if name == "forest" else {}
     for unit in 1e-9, 1e9:
         order = chosen(name, replace(rows, y=rows.y * unit), **parameters).features

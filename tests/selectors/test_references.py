@@ -30,7 +30,7 @@ def problems(reference, file, categorical_as="levels"):
 
 
 def complete(data):
-    """We impute and the references do not, so columns with gaps are not compared."""
+    """We impute and the references do not, so columns with missing values are not compared."""
     return [
         name
         for name, column in zip(data.feature_names, data.columns, strict=True)

@@ -12,11 +12,13 @@ from sksurv.linear_model import CoxnetSurvivalAnalysis
 from fsbench.core import column_entries
 from fsbench.core.capabilities import check_abilities
 from fsbench.errors import InputError
+from fsbench.models.registry import make_model
 from fsbench.models.survival.score_test import _on_one_degree
 from fsbench.selectors.choose import choose
 from fsbench.selectors.filters import FILTERS
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.registry import make_selector
+from fsbench.selectors.searches import SEARCHES
 from fsbench.selectors.univariate_tests import independence_p_values
 from tests.survival.tables import censored, repeated
 
@@ -91,3 +93,12 @@ def test_the_log_rank_p_values_hold_their_level():
     p_values = independence_p_values(table)[2:]
     assert 0.01 < (p_values < 0.05).mean() < 0.06
     assert (p_values < 0.002).mean() < 0.005
+
+
+@pytest.mark.parametrize("cls", SEARCHES, ids=lambda cls: cls.name)
+def test_every_search_finds_the_true_columns_with_cox(cls):
+    small = {"population": 20, "iterations": 10}
+    search = cls(**{key: value for key, value in small.items() if key in cls.__dataclass_fields__})
+    problem = replace(Problem.of(censored(0, n=200, width=6)), model=make_model("linear"), inner=3)
+    found = choose(search, problem, 2 if cls.follows_k else None)
+    assert {0, 1} <= set(found.features.tolist()) and found.fitness > 0.7

@@ -1,0 +1,124 @@
+"""`python -m benchmarks.survival PART`: how well `select` does with censored survival times.
+
+lasso [TABLE...]    scikit-survival's cross-validated Cox lasso on public tables, each cut into three folds
+select [TABLE...]   `select` with its defaults on the same folds
+noise [SEED...]     how often `select` finds something in pure noise with 70% censoring
+fdr [SEED...]       the share of false findings at a false discovery rate of 0.1, with 70% censoring
+memory              the default run on 100,000 × 50, from a CSV file
+tables              the summaries in results/published, from the rows that the other parts saved there
+
+The public tables come from the SurvSet package, which is listed in benchmarks/requirements.txt.
+"""
+
+import logging
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedKFold
+from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
+from sksurv.metrics import concordance_index_censored
+from sksurv.util import Surv
+
+import fsbench
+
+# These were fixed before any result was seen, and no default was developed on them.
+TABLES = (
+    *("GBSG2", "rott2", "whas500", "actg", "colon", "prostate", "smarto", "wpbc", "nki70", "dataOvarian1"),
+    *("NSBCD", "MCLcleaned", "DBCD", "DLBCL"),
+)
+_PUBLISHED = Path(__file__).parents[1] / "results" / "published"
+_OUTCOME = ["time", "event"]
+
+
+def _save(name: str, row: dict[str, object], keys: list[str]) -> None:
+    """Add the row to a result file, in place of any earlier row with the same keys."""
+    path, rows = _PUBLISHED / f"survival-{name}.csv", pd.DataFrame([row])
+    if path.exists():
+        rows = pd.concat([pd.read_csv(path), rows]).drop_duplicates(keys, keep="last")
+    rows.sort_values(keys).round(4).to_csv(path, index=False)
+    print(*row.values(), sep=" | ", flush=True)
+
+
+def public_table(name: str) -> pd.DataFrame:
+    from SurvSet.data import SurvLoader
+
+    return SurvLoader().load_dataset(name)["df"].drop(columns="pid")
+
+
+def _folds(table: pd.DataFrame, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    return StratifiedKFold(count, shuffle=True, random_state=0).split(table, table["event"])
+
+
+def _harrell(rows: pd.DataFrame, risks: np.ndarray) -> float:
+    return concordance_index_censored(rows["event"].astype(bool), rows["time"], risks)[0]
+
+
+def _design(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Both tables with indicators for levels, imputed and standardised; and each design column's source."""
+    features = pd.concat([train, test]).drop(columns=_OUTCOME)
+    design = pd.get_dummies(features, prefix_sep="=", dtype=float)
+    values = design.to_numpy(float)
+    varies = np.nanstd(values[: len(train)], axis=0) > 0
+    values = values[:, varies] - np.nanmean(values[: len(train), varies], axis=0)
+    values = np.nan_to_num(values) / np.nan_to_num(values[: len(train)]).std(axis=0)
+    return values[: len(train)], values[len(train) :], design.columns.str.split("=").str[0].to_numpy()[varies]
+
+
+def cox_lasso(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, object]:
+    """The penalty with the best C in five folds, as in scikit-survival's user guide.
+
+    `c_index` is of the lasso's own shrunken model, and `refitted` is of a ridge Cox model on its columns.
+    """
+    (X, X_test, sources), y = _design(train, test), Surv.from_dataframe("event", "time", train)
+    smallest = 0.05 if X.shape[1] > len(X) / 4 else 0.002  # the solver diverges below that on wide tables
+    whole = CoxnetSurvivalAnalysis(l1_ratio=1, n_alphas=50, alpha_min_ratio=smallest).fit(X, y)
+    scores = np.zeros(len(whole.alphas_))
+    for inner, held in _folds(train, 5):
+        path = CoxnetSurvivalAnalysis(l1_ratio=1, alphas=whole.alphas_).fit(X[inner], y[inner]).coef_
+        risks = X[held] @ path[:, np.minimum(np.arange(len(scores)), path.shape[1] - 1)]
+        scores += [_harrell(train.iloc[held], column) for column in risks.T]
+    best = whole.coef_[:, scores.argmax()]
+    kept = [*dict.fromkeys(sources[best != 0]), *_OUTCOME]
+    refitted = _ridge_cox(train[kept], test[kept])
+    return {"c_index": _harrell(test, X_test @ best), "kept": len(kept) - len(_OUTCOME), "refitted": refitted}
+
+
+def recommended(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, object]:
+    """The list of `select`, scored by scikit-survival's ridge Cox model so that only the list counts."""
+    kept = [*fsbench.select(train, "time", event="event", jobs=1).features, *_OUTCOME]
+    return {"c_index": _ridge_cox(train[kept], test[kept]), "kept": len(kept) - len(_OUTCOME)}
+
+
+def _ridge_cox(train: pd.DataFrame, test: pd.DataFrame) -> float:
+    if train.shape[1] == len(_OUTCOME):
+        return 0.5
+    X, X_test, _ = _design(train, test)
+    model = CoxPHSurvivalAnalysis(alpha=1).fit(X, Surv.from_dataframe("event", "time", train))
+    return _harrell(test, model.predict(X_test))
+
+
+def compare(method: str, run: Callable[..., dict[str, object]], *names: str) -> None:
+    for name in names or TABLES:
+        table = public_table(name)
+        shape = {"rows": len(table), "events": table["event"].sum(), "columns": table.shape[1] - 2}
+        for fold, (train, test) in enumerate(_folds(table, 3)):
+            start = time.process_time()
+            found = run(table.iloc[train], table.iloc[test]) | {"seconds": time.process_time() - start}
+            row = {"table": name, "method": method, "fold": fold} | shape | found
+            _save("folds", row, ["table", "method", "fold"])
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    parts = {
+        "lasso": partial(compare, "lasso", cox_lasso),
+        "select": partial(compare, "select", recommended),
+    }
+    parts[sys.argv[1]](*sys.argv[2:])
