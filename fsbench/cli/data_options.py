@@ -7,15 +7,24 @@ from typing import Any
 import click
 
 _COLUMNS = "Repeat the option, or separate names with commas."
-_ROLES = ("target", "task", "drop", "categorical", "group", "time", "weight", "max_rows", "labels")
 _OPTIONS = (
     click.option(
         "--target", metavar="COL", help="The column to predict. [default: the declared one, else the last]"
     ),
     click.option(
         "--task",
-        type=click.Choice(["classification", "regression"], case_sensitive=False),
-        help="Whether the target holds classes or a quantity. [default: by its values]",
+        type=click.Choice(["classification", "regression", "survival"], case_sensitive=False),
+        help="The kind of target. [default: survival with --event, else decided by the target's values]",
+    ),
+    click.option(
+        "--event",
+        metavar="COL",
+        help="For survival: the column that says whether the event was seen. The target is the follow-up time.",
+    ),
+    click.option(
+        "--positive",
+        metavar="VALUE",
+        help="The class to tell from all the others. With --event, the value that means the event.",
     ),
     click.option("--drop", multiple=True, metavar="COLS", help=f"Columns to leave out. {_COLUMNS}"),
     click.option(
@@ -40,6 +49,41 @@ _OPTIONS = (
     click.option("--missing", multiple=True, metavar="TEXT", help="A further cell text that means missing."),
     click.option("--offline", is_flag=True, help="Download nothing."),
 )
+_SELECTION_OPTIONS = (
+    click.option("--always-keep", multiple=True, metavar="COLS", help=f"Columns that must be kept. {_COLUMNS}"),
+    click.option("--max-k", type=click.IntRange(min=1), metavar="N", help="Keep at most N columns."),
+    click.option(
+        "--max-correlation",
+        type=click.FloatRange(0, 1, min_open=True),
+        metavar="R",
+        help="Keep no two columns that are associated above R, such as 0.7.",
+    ),
+    click.option(
+        "--column-group",
+        "column_groups",
+        multiple=True,
+        metavar="NAME=COLS",
+        callback=lambda _context, _option, typed: _column_groups(typed),
+        help="Columns that are kept or dropped together and count as one, such as 'bureau=bureau_*' or "
+        "'size=height,width'. Repeat the option for more groups.",
+    ),
+    click.option("--fold-column", metavar="COL", help="A column that holds each row's test fold."),
+)
+
+
+def _column_groups(typed: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    groups: dict[str, tuple[str, ...]] = {}
+    for text in typed:
+        name, _, patterns = (part.strip() for part in text.partition("="))
+        if not name or not patterns:
+            raise click.BadParameter(f'It takes a name and columns, as in size=height,width; not "{text}".')
+        groups[name] = (*groups.get(name, ()), patterns)
+    return groups
+
+
+def selection_options(verb: Callable[..., None]) -> Callable[..., None]:
+    """Add the rules on subsets and the fold column. With `data_options`, they arrive inside `spec`."""
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_SELECTION_OPTIONS), verb)
 
 
 def data_options(verb: Callable[..., None]) -> Callable[..., None]:
@@ -50,12 +94,17 @@ def data_options(verb: Callable[..., None]) -> Callable[..., None]:
 def table_options(verb: Callable[..., None]) -> Callable[..., None]:
     """As `data_options`, for a verb that declares DATA itself."""
 
+    declared = [option.name for option in getattr(verb, "__click_params__", [])]
+    options = [option for j, option in enumerate(_OPTIONS) if j != 3 or "positive" not in declared]
+
     @functools.wraps(verb)
     def with_spec(data: str, **given: Any) -> None:
         from fsbench.data.spec import DataSpec, ReadOptions
 
         read = {key: given.pop(key) for key in ReadOptions.__dataclass_fields__ if key in given}
-        roles = {key: given.pop(key) for key in _ROLES}
+        roles = {key: given.pop(key) for key in DataSpec.__dataclass_fields__ if key in given}
+        if "positive" in declared:
+            given["positive"], roles["positive"] = roles["positive"], None
         verb(spec=DataSpec(data, read=ReadOptions(**read), **roles), **given)
 
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_spec)
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), with_spec)

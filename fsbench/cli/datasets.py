@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fsbench.cli.data_options import data_options
+from fsbench.cli.data_options import data_options, selection_options
 from fsbench.errors import FetchError, FsbenchError, InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def list_datasets() -> None:
         remote = f"openml:{entry.openml_id}" if entry.openml_id else "needs a copy in FSBENCH_DATA"
         source = "FSBENCH_DATA" if local_copy(entry.name) else remote
         rows.append(
-            [entry.name, entry.collection, entry.rows, entry.features, entry.classes or "quantity", source]
+            [entry.name, entry.collection, entry.rows, entry.features, entry.classes or "regression", source]
         )
     click.echo(
         tabulate(
@@ -54,6 +54,7 @@ def list_datasets() -> None:
 
 @command.command("show")
 @data_options
+@selection_options
 def show(spec: "DataSpec", offline: bool) -> None:
     """Tell how DATA is read: its rows, columns, target and suspects."""
     from fsbench.data.describe import column_table, overview

@@ -8,35 +8,44 @@ from fsbench.names import quoted
 
 def target_line(dataset: Dataset) -> str:
     """Which column is the target, how it is read and, where fsbench chose either, why."""
-    if dataset.classes:
+    if dataset.events is not None:
+        count = int(dataset.events.sum())
+        held = (
+            f"a follow-up time from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}. The event was seen "
+            f'("{dataset.event}" is {dataset.event_label}) in {count:,} rows, and {dataset.n_rows - count:,} '
+            f"({1 - count / dataset.n_rows:.0%}) are censored"
+        )
+    elif dataset.classes:
         sizes = np.bincount(dataset.y, minlength=dataset.n_classes)
         counts = [f"{label} ({n:,})" for label, n in zip(dataset.classes, sizes, strict=True)]
         held = f"with {len(counts)} classes: {', '.join(counts[:20])}{', ...' if len(counts) > 20 else ''}"
     else:
-        held = f"a quantity from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}"
+        held = f"a number from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}"
     reasons = [notice.text for notice in dataset.notices if _is_about_target(notice, dataset)]
     return " ".join([f'The target is "{dataset.target}", {held}. The task is {dataset.task}.', *reasons])
 
 
 def _is_about_target(notice: Notice, dataset: Dataset) -> bool:
-    return notice.kind == "note" and notice.columns == (dataset.target,)
+    return notice.kind == "note" and notice.columns in ((dataset.target,), (dataset.event,))
 
 
 def overview(dataset: Dataset) -> list[str]:
     nominal = sum(levels is not None for levels in dataset.levels)
-    gaps = np.zeros(dataset.n_features, int) if dataset.is_sparse else np.isnan(dataset.columns).sum(axis=1)
-    gapped = quoted([name for name, count in zip(dataset.feature_names, gaps, strict=True) if count])
+    missing = np.zeros(dataset.n_features, int) if dataset.is_sparse else np.isnan(dataset.columns).sum(axis=1)
+    incomplete = quoted([name for name, count in zip(dataset.feature_names, missing, strict=True) if count])
     lines = [
         f"{dataset.name}: {dataset.n_rows:,} rows, {dataset.n_features:,} features "
         f"({dataset.n_features - nominal:,} numeric, {nominal:,} categorical).",
         target_line(dataset),
-        f"Missing values: {gaps.sum():,}, in {gapped}." if gaps.any() else "No missing values.",
+        f"Missing values: {missing.sum():,}, in {incomplete}." if missing.any() else "No missing values.",
     ]
     if dataset.is_sparse:
         share = dataset.columns.nnz / dataset.n_rows / dataset.n_features
         lines.append(f"It is held sparse: {dataset.columns.nnz:,} cells ({100 * share:.2g}%) are not 0.")
     if dataset.groups is not None:
         lines.append(f"{dataset.groups.max() + 1:,} groups, each kept whole in every split.")
+    for group, members in dataset.rules.column_groups.items():
+        lines.append(f'The column group "{group}" holds {quoted(members)}.')
     if choices := [notice.text for notice in dataset.notices if notice.kind == "choice"]:
         lines.append(f"Read with {'; '.join(choices)}.")
     notes = [notice for notice in dataset.notices if notice.kind == "note"]

@@ -137,6 +137,7 @@ def _from_uci(key: str, spec: DataSpec, offline: bool) -> RawTable:
 def _example(key: str) -> RawTable:
     example = parse_example(key)
     table = table_from_frame(example.frame(), ReadOptions())
+    table.dtypes.clear()  # so that the table and its CSV file are read alike
     table.targets, table.relevant = [example.target], example.relevant
     if example.event:
         table.roles["event"] = example.event

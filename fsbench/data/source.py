@@ -11,11 +11,13 @@ import pandas as pd
 
 from fsbench.core.dataset import Dataset, Levels
 from fsbench.data.checks.profiles import Difference, Profile, compare_columns
+from fsbench.data.checks.warnings import suspected_ids
 from fsbench.data.formats.in_memory import attach_target, table_in_memory
 from fsbench.data.load import load_table, read_dataset
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.roles.align import aligned_features, find_columns
 from fsbench.data.roles.assign import assign_roles
+from fsbench.data.roles.external import external_rows, name_like
 from fsbench.data.spec import DataSpec
 from fsbench.errors import InputError
 
@@ -101,6 +103,30 @@ class Source:
             frame.insert(0, "sample", table.row_names, allow_duplicates=True)
         return frame
 
+    def frame(self, names: Sequence[str]) -> pd.DataFrame:
+        """Every row of the named columns, in that order, as numbers or text. It needs no target.
+
+        Whole numbers with none missing are int64, and missing values are NaN. Absent columns are left out.
+        """
+        table, found = self._table, find_columns(self._table, names)
+        zeros = np.zeros(table.n_rows, np.int64)
+        columns = {n: table.parsed(found[n]) if n in found else zeros for n in names if n in found or table.sparse}
+        return pd.DataFrame(columns, index=table.row_names)
+
+    def test_rows(self, test: "Source") -> Dataset:
+        """The labelled rows of `test`, in the columns and codes of this table's Dataset.
+
+        Its notices compare the two tables. Those of the kinds "absent", "shift", "new_levels", "missing" and
+        "note" concern the one feature that they name. The others, "shared_rows", "shared_groups",
+        "not_later", "target" and "warning", concern the whole table.
+        """
+        train, table = self.dataset(), test._table
+        try:
+            name_like(table, self._table, train)
+            return external_rows(table, self._table, train, self.spec.positive is not None)
+        except InputError as error:
+            raise InputError(f"{test.spec.source}: {error}") from None
+
     def features_like(self, names: Sequence[str], levels: Levels) -> Dataset:
         """Every row of the named columns, coded by `levels`. It needs no target, and `y` is all zeros.
 
@@ -122,3 +148,23 @@ class Source:
         ]
         absent = {difference.column for difference in unread if difference.kind == "absent"}
         return unread + compare_columns({n: p for n, p in profiles.items() if n not in absent}, later)
+
+
+def fit_dataset(X: Any, y: Any, weights: Any, task: Any, named: bool, remedy: str = "") -> tuple[Dataset, np.ndarray]:
+    """What a selector's `fit` is given, as a Dataset; and the position in X of each of its features.
+
+    Unless X is `named`, its columns are called 0, 1 and so on. `remedy` ends the refusal of a column.
+    Only ids are looked for, since a search for leaks would slow down every fold of a grid search.
+    """
+    spec = DataSpec("X", task=task)
+    table = table_in_memory(X, spec, y, weights)
+    start = len(table.ignored)  # the index's columns come first
+    if not named:
+        table.names[start : start + X.shape[1]] = map(str, range(X.shape[1]))
+    if table.problems:
+        raise InputError(next(iter(table.problems.values())) + remedy)
+    dataset = assign_roles(table, spec, "X", screened=False).dataset
+    if named:
+        dataset = replace(dataset, notices=(*dataset.notices, *suspected_ids(dataset)))
+    positions = {name: j - start for j, name in enumerate(table.names)}
+    return dataset, np.array([positions[name] for name in dataset.feature_names])

@@ -17,24 +17,25 @@ def originals(dataset: Dataset, ignored: Collection[str] = ()) -> np.ndarray | N
     """
     compared = [j for j, name in enumerate(dataset.feature_names) if name not in ignored]
     _, firsts, kinds, counts = np.unique(
-        _fingerprints(dataset, compared), return_index=True, return_inverse=True, return_counts=True
+        fingerprints(dataset, compared), return_index=True, return_inverse=True, return_counts=True
     )
     if dataset.n_rows - len(firsts) < _FEWEST_COPIES:
         return None
-    copied = (counts > 1) & _improbable(dataset, compared, firsts, counts > 1)
+    copied = (counts > 1) & improbable_rows(dataset, compared, firsts, counts > 1)
     found = np.where(copied[kinds], firsts[kinds], np.arange(dataset.n_rows))
     copies = np.bincount(dataset.strata, found != np.arange(dataset.n_rows))
     matters = copies.sum() >= _FEWEST_COPIES and (copies > _LEAST_SHARE * np.bincount(dataset.strata)).any()
     return found if matters else None
 
 
-def _fingerprints(dataset: Dataset, compared: list[int]) -> np.ndarray:
+def fingerprints(dataset: Dataset, compared: list[int]) -> np.ndarray:
+    """A hash of each row's values in the compared columns and in the target."""
     if dataset.is_sparse:
         columns = [np.random.default_rng(0).random(len(compared)) @ dataset.columns[compared]]
     else:
         columns = [dataset.columns[j] for j in compared]
     prints = np.zeros(dataset.n_rows, np.uint64)
-    for column in (*columns, dataset.y):
+    for column in (*columns, *dataset.outcome.content()):
         # Adding 0.0 gives -0.0 the bits of 0.0.
         prints ^= np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
         prints ^= prints >> np.uint64(32)
@@ -42,7 +43,7 @@ def _fingerprints(dataset: Dataset, compared: list[int]) -> np.ndarray:
     return prints
 
 
-def _improbable(dataset: Dataset, compared: list[int], distinct: np.ndarray, asked: np.ndarray) -> np.ndarray:
+def improbable_rows(dataset: Dataset, compared: list[int], distinct: np.ndarray, asked: np.ndarray) -> np.ndarray:
     """Which of the distinct rows would hardly come about twice, were the columns independent."""
     limit = np.log(_COINCIDENCES / len(distinct) ** 2)
     if dataset.is_sparse:

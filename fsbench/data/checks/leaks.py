@@ -1,55 +1,69 @@
-"""Evidence that one column was made from the target, or filled in after it.
+"""Evidence that a column was computed from the target, or recorded after it.
 
-A strong predictor is no leak. The tests look for what measuring does not give: a copy, a clean cut, a gap
-that follows the outcome.
+A strong predictor is not a leak. The checks look for what measurement does not produce: a copy of the
+target, a perfectly clean split, or values that are missing according to the outcome.
 """
 
 import math
 
 import numpy as np
 
-from fsbench.core.dataset import Dataset
+from fsbench.core.dataset import Dataset, Notice
+from fsbench.names import quoted
 
 _FEWEST_ROWS = 8  # on either side of a contrast
 _RANK_CORRELATION = 0.99
-_GAP_CORRELATION = 0.75
-_LUCK = 1e-12
+_MISSINGNESS_CORRELATION = 0.75
+_NEGLIGIBLE_CHANCE = 1e-12
 _TIGHT = 4.2  # the distance of two classes, over the sum of their spreads
 _ROWS_BEYOND_DOUBT = 500
 
 
+def leak_notice(names: list[str], evidence: str) -> Notice:
+    which = quoted(names) if len(names) == 1 else f"each of {quoted(names, len(names))}"
+    text = f"Suspected leak in {which}: {evidence}. If it is recorded after the outcome, leave it out with `drop`."
+    return Notice("leak", text, tuple(names))
+
+
 def leak_evidence(column: np.ndarray, nominal: bool, rows: Dataset) -> str | None:
-    """What gives the target of `rows` away, as a clause about the column; or None."""
+    """What gives the target of `rows` away, as a clause about the column; or None.
+
+    A survival target can be given away by its event, which is checked as a class, or by its time.
+    """
     known = ~np.isnan(column)
-    gapped = _FEWEST_ROWS <= known.sum() <= len(known) - _FEWEST_ROWS
-    if rows.classes:
-        in_gaps = _gaps_tell_class(known, rows) if gapped else None
-        return in_gaps or _values_tell_class(column[known], rows.y[known], nominal)
-    in_gaps = _gaps_tell_quantity(known, rows.y) if gapped else None
-    return in_gaps or _values_tell_quantity(column[known], rows.y[known], nominal)
+    partly_missing = _FEWEST_ROWS <= known.sum() <= len(known) - _FEWEST_ROWS
+    evidence = None
+    if classes := rows.outcome.strata_names:
+        codes = rows.strata
+        evidence = _missingness_tells_class(known, codes, classes) if partly_missing else None
+        evidence = evidence or _values_tell_class(column[known], codes[known], nominal)
+    if not rows.classes:
+        evidence = evidence or (_missingness_tells_number(known, rows.y) if partly_missing else None)
+        evidence = evidence or _values_tell_number(column[known], rows.y[known], nominal)
+    return evidence
 
 
-def _gaps_tell_class(known: np.ndarray, rows: Dataset) -> str | None:
-    sizes = np.bincount(rows.y)
-    filled = np.bincount(rows.y[known], minlength=len(sizes))
-    for label in np.flatnonzero((sizes >= _FEWEST_ROWS) & (sizes <= rows.n_rows - _FEWEST_ROWS)):
-        size, others = sizes[label], rows.n_rows - sizes[label]
+def _missingness_tells_class(known: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
+    sizes = np.bincount(y)
+    filled = np.bincount(y[known], minlength=len(sizes))
+    for label in np.flatnonzero((sizes >= _FEWEST_ROWS) & (sizes <= len(y) - _FEWEST_ROWS)):
+        size, others = sizes[label], len(y) - sizes[label]
         inside, outside = size - filled[label], others - (filled.sum() - filled[label])
         difference = inside / size - outside / others
         correlation = difference * math.sqrt(size * others / (known.sum() * (~known).sum()))
         # Filled in for one class only, as a date of death is.
         one_sided = outside == others and filled[label] >= size / 10
-        if abs(correlation) >= _GAP_CORRELATION or (
-            one_sided and (size / rows.n_rows) ** filled[label] < _LUCK
+        if abs(correlation) >= _MISSINGNESS_CORRELATION or (
+            one_sided and (size / len(y)) ** filled[label] < _NEGLIGIBLE_CHANCE
         ):
             return (
-                f'it is missing in {inside / size:.0%} of the rows of class "{rows.classes[label]}", '
+                f'it is missing in {inside / size:.0%} of the rows of class "{classes[label]}", '
                 f"and in {outside / others:.0%} of the others"
             )
     return None
 
 
-def _gaps_tell_quantity(known: np.ndarray, y: np.ndarray) -> str | None:
+def _missingness_tells_number(known: np.ndarray, y: np.ndarray) -> str | None:
     area = (_ranks(y)[known].mean() - (known.sum() - 1) / 2) / (~known).sum()
     if abs(area - 0.5) < 0.48:
         return None
@@ -81,7 +95,7 @@ def _values_tell_class(values: np.ndarray, y: np.ndarray, nominal: bool) -> str 
 
 
 def _could_be_measured(values: np.ndarray, y: np.ndarray) -> bool:
-    """Whether two bell curves, on a plain or a log scale, might by luck not overlap in so few rows."""
+    """Whether normal distributions, on a linear or a log scale, could by chance not overlap in these rows."""
     cuts = np.flatnonzero(np.diff(y)) + 1
     if len(y) - np.bincount(y).max() >= _ROWS_BEYOND_DOUBT or _distance(values, cuts) >= _TIGHT:
         return False
@@ -91,13 +105,13 @@ def _could_be_measured(values: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _distance(values: np.ndarray, cuts: np.ndarray) -> float:
-    """Of the closest neighbours among the parts, over the sum of their spreads."""
+    """The distance between the means of the closest two parts, over the sum of their standard deviations."""
     parts = np.split(values, cuts)
     means, spreads = np.array([[part.mean(), part.std()] for part in parts]).T
     return float((np.diff(means) / np.maximum(spreads[1:] + spreads[:-1], 1e-100)).min())
 
 
-def _values_tell_quantity(values: np.ndarray, y: np.ndarray, nominal: bool) -> str | None:
+def _values_tell_number(values: np.ndarray, y: np.ndarray, nominal: bool) -> str | None:
     if len(y) < 2 * _FEWEST_ROWS or np.ptp(values) == 0 or np.ptp(y) == 0:
         return None
     if not nominal:

@@ -1,4 +1,4 @@
-"""Warnings about what would flatter a result: ids, repeated subjects, leaks and copied rows."""
+"""Warnings about what would make a score too high: ids, repeated subjects, leaks and duplicate rows."""
 
 import re
 import unicodedata
@@ -7,8 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsbench.core.dataset import Dataset, Notice
+from fsbench.data.checks.censoring import censoring_notices
 from fsbench.data.checks.duplicate_rows import originals
-from fsbench.data.checks.leaks import leak_evidence
+from fsbench.data.checks.leaks import leak_evidence, leak_notice
+from fsbench.data.checks.one_hot import one_hot_notices
+from fsbench.data.checks.profiles import dense_column
 from fsbench.names import quoted
 
 _ID_NAME = re.compile(
@@ -21,7 +24,6 @@ _MESSAGES = {
     "mean nothing; leave it out with `drop`.",
     "repeats": "Suspected repeating id: {}. If its rows belong together, name it as the `group`, "
     "or scores will be too high.",
-    "leak": "Suspected leak in {}: {}. If it is recorded after the outcome, leave it out with `drop`.",
     "copies": "{:,} of the {:,} rows are copies of other rows. A model that is tested on copies of its "
     "training rows scores too high. `fsbench select` keeps them in one fold; elsewhere, remove them.",
 }
@@ -44,6 +46,14 @@ def _difference(labels: Sequence[str]) -> str:
     return "case or a final period" if plain else "the form of their letters"
 
 
+def screen(dataset: Dataset) -> list[Notice]:
+    """Every check of a single table. A column is named as a suspected leak only once."""
+    notices = suspicions_of(dataset)
+    leaks = {name for notice in notices if notice.kind == "leak" for name in notice.columns}
+    censoring = [n for n in censoring_notices(dataset) if n.kind != "leak" or leaks.isdisjoint(n.columns)]
+    return [*censoring, *notices, *one_hot_notices(dataset)]
+
+
 def suspicions_of(dataset: Dataset) -> list[Notice]:
     """Notices of the kinds "empty", "id", "repeats", "leak" and "copies". Each names all its columns."""
     found: dict[str, list[str]] = {"empty": [], "id": [], "repeats": []}
@@ -53,15 +63,15 @@ def suspicions_of(dataset: Dataset) -> list[Notice]:
         drawn = np.random.default_rng(0).choice(dataset.n_rows, _ROWS_LOOKED_AT, replace=False)
         sample = dataset.take(np.sort(drawn))
     for j in _worth_a_look(sample):
-        name, nominal, seen = dataset.feature_names[j], dataset.levels[j] is not None, _column(sample, j)
-        if np.isnan(seen).all() and np.isnan(_column(dataset, j)).all():
+        name, nominal, seen = dataset.feature_names[j], dataset.levels[j] is not None, dense_column(sample, j)
+        if np.isnan(seen).all() and np.isnan(dense_column(dataset, j)).all():
             found["empty"].append(name)
             continue
         may_identify = not (seen % 1 > 0).any() and len(np.unique(seen)) >= 5
-        kind = _identifies(_column(dataset, j), dataset, name, nominal) if may_identify else None
+        kind = _identifies(dense_column(dataset, j), dataset, name, nominal) if may_identify else None
         if kind and not (kind == "repeats" and dataset.groups is not None):
             found[kind].append(name)
-        if kind:  # an id's values follow the target wherever rows were sorted by it, so only its gaps count
+        if kind:  # an id's values follow the target wherever rows were sorted by it, so only its missingness counts
             seen = np.where(np.isnan(seen), np.nan, 0.0)
         if evidence := leak_evidence(seen, nominal, sample):
             leaks.setdefault(evidence, []).append(name)
@@ -72,13 +82,18 @@ def suspicions_of(dataset: Dataset) -> list[Notice]:
         for kind, names in found.items()
         if names
     ]
-    notices += [_leak_notice(names, evidence) for evidence, names in leaks.items()]
+    notices += [leak_notice(names, evidence) for evidence, names in leaks.items()]
     return notices + _copy_notices(dataset, found["id"])
 
 
-def _leak_notice(names: list[str], evidence: str) -> Notice:
-    which = quoted(names) if len(names) == 1 else f"each of {quoted(names, len(names))}"
-    return Notice("leak", _MESSAGES["leak"].format(which, evidence), tuple(names))
+def suspected_ids(dataset: Dataset) -> list[Notice]:
+    """The notices of the kind "id" alone, which take far less time than all of the checks."""
+    if dataset.is_sparse:
+        return []
+    whole = np.flatnonzero(~(dataset.columns[:, :100] % 1 > 0).any(axis=1))
+    varied = [j for j in whole if len(np.unique(dataset.columns[j])) > dataset.n_rows / 2]
+    notices = suspicions_of(dataset.with_features(np.array(varied))) if varied else []
+    return [notice for notice in notices if notice.kind == "id"]
 
 
 def _copy_notices(dataset: Dataset, ids: list[str]) -> list[Notice]:
@@ -95,10 +110,6 @@ def _worth_a_look(sample: Dataset) -> Sequence[int]:
         return range(sample.n_features)
     unusual = sample.n_rows - np.unique(sample.y, return_counts=True)[1].max()
     return np.flatnonzero(np.diff(sample.columns.indptr) >= 0.9 * unusual).tolist()
-
-
-def _column(dataset: Dataset, j: int) -> np.ndarray:
-    return dataset.columns[[j]].toarray()[0] if dataset.is_sparse else dataset.columns[j]
 
 
 def _identifies(column: np.ndarray, dataset: Dataset, name: str, nominal: bool) -> str | None:

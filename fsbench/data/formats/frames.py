@@ -35,6 +35,7 @@ def table_from_frame(frame: pd.DataFrame, options: ReadOptions) -> RawTable:
         frame = frame.reset_index(named)
     table = RawTable([str(name).strip() for name in frame.columns], _numbers(frame))
     table.rename_repeats()
+    table.dtypes = dict(enumerate(map(str, frame.dtypes)))
     if row_names is not None and pd.api.types.is_string_dtype(row_names.dtype):
         table.row_names = list(map(str, row_names))
     for j, dtype in enumerate(frame.dtypes):

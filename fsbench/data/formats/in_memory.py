@@ -40,6 +40,7 @@ def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any 
     """
     frame = as_frame(data)
     table = _from_array(data, spec.read) if frame is None else table_from_frame(frame, spec.read)
+    table.has_names = frame is not None
     if frame is not None and not spec.read.transpose:
         table.ignored = table.names[: len(table.names) - frame.shape[1]]
     if spec.labels:
@@ -72,6 +73,7 @@ def attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None = Non
     if isinstance(target, np.ndarray) and target.dtype.names:
         event, time = _survival_fields(target)
         table.roles["event"] = append_column(table, pd.Series(target[event], name=event), "event")
+        table.attached["event"] = len(table.names) - 1
         target = pd.Series(target[time], name=time)
     elif _lists_columns(target, table):
         names = list(map(str, target))
@@ -79,6 +81,7 @@ def attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None = Non
             raise InputError(f'The target is a list. Give the name of its column alone, as "{names[0]}".')
         raise InputError(f"The target lists several columns, {quoted(names)}. {_ONE_TARGET}")
     table.targets = [append_column(table, target, "y", frame)]
+    table.attached["target"] = len(table.names) - 1
 
 
 def _survival_fields(target: np.ndarray) -> tuple[str, str]:

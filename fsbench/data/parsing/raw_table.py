@@ -39,6 +39,9 @@ class RawTable:
     problems: dict[int, str] = field(default_factory=dict)  # errors, unless dropped or called categorical
     remarks: dict[int, str] = field(default_factory=dict)  # warnings, if the column is used
     spelling: Callable[[int], np.ndarray] | None = None  # a numeric column's cells as they were typed
+    dtypes: dict[int, str] = field(default_factory=dict)  # pandas' names for them, if a frame was read
+    has_names: bool = True  # False for an array, whose columns are known only by their positions
+    attached: dict[str, int] = field(default_factory=dict)  # the target and event, if they came apart from X
     decimal: str = "."  # the decimal mark of the cells
     row_names: list[str] | None = None
     row_numbers: Sequence[int] | None = None  # in the file
@@ -102,6 +105,14 @@ class RawTable:
     def typed(self, j: int) -> np.ndarray:
         """Column j's cells as the source spells them."""
         return self.spelling(j) if self.spelling else self._printed(j)
+
+    def parsed(self, j: int) -> np.ndarray:
+        """Column j as text or numbers, with NaN where it is missing. Whole numbers are int64 if none is."""
+        values = self.values[j]
+        if j in self.levels:
+            return np.array([*self.levels[j], np.nan], object)[np.nan_to_num(values, nan=-1).astype(int)]
+        is_whole = (abs(values) < 2**53).all() and (values == values.round()).all()
+        return values.astype(np.int64 if is_whole else float)
 
     def _printed(self, j: int) -> np.ndarray:
         codes, found = pd.factorize(self.values[j])

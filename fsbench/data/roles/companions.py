@@ -10,22 +10,9 @@ from fsbench.core.dataset import Dataset
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.roles.assign import find_column
 from fsbench.data.roles.rows import used_rows
-from fsbench.data.roles.target import find_class
+from fsbench.data.roles.target import against_the_rest as against_the_rest
 from fsbench.errors import InputError
 from fsbench.names import quoted
-
-
-def against_the_rest(dataset: Dataset, typed: str) -> Dataset:
-    """The dataset with two classes, of which the second is the one named."""
-    if not dataset.classes:
-        raise InputError(
-            f'--positive names a class, but the target "{dataset.target}" is read as a quantity. '
-            "Leave it out, or add --task classification."
-        )
-    label = find_class(typed, dataset.classes, dataset.target)
-    others = [other for other in dataset.classes if other != label]
-    y = (dataset.y == dataset.classes.index(label)).astype(np.int64)
-    return replace(dataset, y=y, classes=(others[0] if len(others) == 1 else f"not {label}", label))
 
 
 def external_rows(table: RawTable, like: Dataset, weight: str | None) -> Dataset:
@@ -35,7 +22,7 @@ def external_rows(table: RawTable, like: Dataset, weight: str | None) -> Dataset
     y = _class_codes(table, target, like) if like.classes else _numbers(table, target)
     if np.isnan(y).all():
         raise InputError(f'It has no labels in "{like.target}", so nothing can be scored.')
-    rows = used_rows(table, target, weights, None)
+    rows = used_rows(table, {"target": target} | ({} if weights is None else {"weight": weights}), None)
     return replace(
         like,
         columns=_sparse_columns(table, like, rows) if like.is_sparse else _dense_columns(table, like, rows),

@@ -107,7 +107,8 @@ def _target(table: RawTable, labels: RawTable, key: int, spec: DataSpec, path: P
                 f'{path} has no column "{spec.target}" for `target`. {suggest(spec.target, others)}'
             )
     else:
-        used = {match_name(typed or "", others) for typed in (spec.group, spec.time, spec.weight, *spec.drop)}
+        named = (spec.event, spec.group, spec.time, spec.weight, spec.fold_column)
+        used = {match_name(typed or "", others) for typed in (*named, *spec.drop)}
         free = [name for name in others if name not in used]
         if not free:
             raise InputError(f"{path} needs a column of labels beside the samples' names.")

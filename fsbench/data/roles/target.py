@@ -1,10 +1,11 @@
 """Whether a target holds classes or a quantity, and its values."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Notice
+from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset, Notice
 from fsbench.data.checks.warnings import lookalikes
 from fsbench.data.limits import MAX_CLASSES, MAX_MAGNITUDE
 from fsbench.data.parsing.raw_table import RawTable, plain_label
@@ -15,15 +16,28 @@ _FEW_LEVELS = 20
 _MOST_CODES = 100
 
 
-def find_class(typed: str, classes: Sequence[str], target: str) -> str:
+def find_class(typed: str, classes: Sequence[str], target: str, noun: str = "class") -> str:
     """The class that `typed` means, be it spelt as in the file (1.0) or as fsbench prints it (1)."""
     cell = composed(typed.strip())
     label = next((form for form in (cell, plain_label(cell)) if form in classes), None)
     if label is None and not cell.lstrip("+-")[:1].isdigit():  # folding would make -1 and 1 one name
         label = match_name(cell, classes)
     if label is None:
-        raise InputError(f'"{target}" has no class "{typed}". {suggest(typed, classes)}')
+        raise InputError(f'"{target}" has no {noun} "{typed}". {suggest(typed, classes)}')
     return label
+
+
+def against_the_rest(dataset: Dataset, typed: str) -> Dataset:
+    """The dataset with two classes, of which the second is the named one."""
+    if not dataset.classes:
+        raise InputError(
+            f'--positive names a class, but the target "{dataset.target}" is read as a number (regression). '
+            "Leave it out, or add --task classification."
+        )
+    label = find_class(typed, dataset.classes, dataset.target)
+    others = [other for other in dataset.classes if other != label]
+    y = (dataset.y == dataset.classes.index(label)).astype(np.int64)
+    return replace(dataset, y=y, classes=(others[0] if len(others) == 1 else f"not {label}", label))
 
 
 def settle_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str, str]) -> list[Notice]:
@@ -102,16 +116,20 @@ def target_values(table: RawTable, j: int, rows: np.ndarray) -> tuple[np.ndarray
                 "predict. Name another with `target`."
             )
         return codes.astype(np.int64), classes
-    if abs(distinct).max() > MAX_MAGNITUDE:
-        raise InputError(
-            f'The target "{name}" holds infinity, or a number past the limit of {MAX_MAGNITUDE:g}.'
-        )
+    check_finite(name, distinct)
     if len(distinct) == 1:
         raise InputError(
             f'The target "{name}" is constant, {distinct[0]:g} in every row, '
             "which leaves nothing to predict. Name another with `target`."
         )
     return values, ()
+
+
+def check_finite(name: str, values: np.ndarray) -> None:
+    if (abs(values) > MAX_MAGNITUDE).any():
+        raise InputError(
+            f'The target "{name}" holds infinity, or a number past the limit of {MAX_MAGNITUDE:g}.'
+        )
 
 
 def label_warnings(name: str, classes: Sequence[str]) -> list[str]:

@@ -35,6 +35,7 @@ def with_decoys(dataset: Dataset, decoys: Decoys) -> Dataset:
         columns=_stacked(blocks),
         feature_names=(*dataset.feature_names, *names),
         levels=tuple(levels),
+        dtypes=dataset.dtypes and (*dataset.dtypes, *[""] * len(names)),
         decoys=tuple(names),
         notices=(*dataset.notices, Notice("note", note)),
     )
