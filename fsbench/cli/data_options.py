@@ -19,7 +19,8 @@ _OPTIONS = (
     click.option(
         "--event",
         metavar="COL",
-        help="For survival: the column that says whether the event was seen. The target is the follow-up time.",
+        help="For survival: the column that says whether the event was seen. The target is the "
+        "follow-up time.",
     ),
     click.option(
         "--positive",
@@ -50,7 +51,9 @@ _OPTIONS = (
     click.option("--offline", is_flag=True, help="Download nothing."),
 )
 _SELECTION_OPTIONS = (
-    click.option("--always-keep", multiple=True, metavar="COLS", help=f"Columns that must be kept. {_COLUMNS}"),
+    click.option(
+        "--always-keep", multiple=True, metavar="COLS", help=f"Columns that must be kept. {_COLUMNS}"
+    ),
     click.option("--max-k", type=click.IntRange(min=1), metavar="N", help="Keep at most N columns."),
     click.option(
         "--max-correlation",

@@ -26,14 +26,13 @@ def list_datasets() -> None:
     from tabulate import tabulate
 
     from fsbench.data.load import BUNDLED
-    from fsbench.data.sources.catalogue import catalogue, local_copy
+    from fsbench.data.sources.catalogue import catalogue, where_from
     from fsbench.data.sources.examples import EXAMPLES
     from fsbench.data.sources.synthetic import GENERATORS
 
     rows = []
     for entry in catalogue().values():
-        remote = f"openml:{entry.openml_id}" if entry.openml_id else "needs a copy in FSBENCH_DATA"
-        source = "FSBENCH_DATA" if local_copy(entry.name) else remote
+        source = where_from(entry)
         rows.append(
             [entry.name, entry.collection, entry.rows, entry.features, entry.classes or "regression", source]
         )
@@ -61,7 +60,7 @@ def show(spec: "DataSpec", offline: bool) -> None:
     from fsbench.data.load import load_dataset
 
     dataset = load_dataset(spec, offline)
-    origin = [f"{key}: {dataset.origin[key]}" for key in ("credit", "url") if key in dataset.origin]
+    origin = [f"{key}: {dataset.origin[key]}" for key in ("credit", "url", "file_url") if key in dataset.origin]
     click.echo(
         "\n".join([*overview(dataset), *origin, f"checksum: {dataset.checksum}", "", column_table(dataset)])
     )
@@ -103,7 +102,8 @@ def fetch(names: tuple[str, ...]) -> None:
 
     A collection, such as jm2022, stands for its members.
     """
-    from fsbench.data.load import expand_source, load_table
+    from fsbench.data.load import expand_source
+    from fsbench.data.source import Source
     from fsbench.data.sources.catalogue import catalogue
     from fsbench.data.spec import DataSpec
 
@@ -116,12 +116,13 @@ def fetch(names: tuple[str, ...]) -> None:
             failures[name] = error
         for spec in members:
             try:
-                table = load_table(spec)
+                source = Source(spec)
+                shape = f"{source.n_rows:,} rows, {len(source.column_names):,} columns"
             except FsbenchError as error:
                 failures[spec.source] = error
                 continue
-            click.echo(f"{spec.source}: {table.n_rows:,} rows, {len(table.names):,} columns")
-            for warning in table.warnings:
+            click.echo(f"{spec.source}: {shape}")
+            for warning in source.warnings:
                 logger.warning("%s: %s", spec.source, warning)
     if failures:
         raise _as_one(failures)

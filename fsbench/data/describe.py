@@ -31,7 +31,9 @@ def _is_about_target(notice: Notice, dataset: Dataset) -> bool:
 
 def overview(dataset: Dataset) -> list[str]:
     nominal = sum(levels is not None for levels in dataset.levels)
-    missing = np.zeros(dataset.n_features, int) if dataset.is_sparse else np.isnan(dataset.columns).sum(axis=1)
+    missing = (
+        np.zeros(dataset.n_features, int) if dataset.is_sparse else np.isnan(dataset.columns).sum(axis=1)
+    )
     incomplete = quoted([name for name, count in zip(dataset.feature_names, missing, strict=True) if count])
     lines = [
         f"{dataset.name}: {dataset.n_rows:,} rows, {dataset.n_features:,} features "

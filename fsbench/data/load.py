@@ -13,13 +13,14 @@ from fsbench.data.roles.assign import assign_roles
 from fsbench.data.roles.join_labels import join_labels, labels_path
 from fsbench.data.sources.catalogue import catalogue, listed_table, shape_warnings
 from fsbench.data.sources.examples import parse_example
+from fsbench.data.sources.originals import find_original, with_listed_checksum
 from fsbench.data.sources.synthetic import parse_synthetic, synthetic_table
 from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 
 BUNDLED = ("iris", "wine", "breast_cancer", "digits", "diabetes")
-_SCHEMES = ("openml", "openml-suite", "uci", "sklearn", "synthetic", "example")
+_SCHEMES = ("openml", "openml-suite", "uci", "sklearn", "synthetic", "example", "pinned")
 
 
 def _locate(spec: DataSpec) -> tuple[str, str]:
@@ -30,6 +31,10 @@ def _locate(spec: DataSpec) -> tuple[str, str]:
             raise InputError(f'"{spec.source}" needs a name or id after the colon.')
         if scheme == "sklearn" and not match_name(key, BUNDLED):
             raise InputError(f'scikit-learn bundles no "{key}". {suggest(key, BUNDLED)}')
+        if scheme == "pinned":
+            if (name := match_name(key, catalogue())) is None:
+                raise InputError(f'"{key}" is not in the catalogue. {suggest(key, catalogue())}')
+            return scheme, name
         return scheme, (match_name(key, BUNDLED) or key) if scheme == "sklearn" else key
     try:
         path = spec.folder / Path(spec.source).expanduser()
@@ -90,6 +95,7 @@ def load_table(spec: DataSpec, offline: bool = False) -> RawTable:
     table = {
         "file": lambda: read_file(Path(key), spec.read),
         "catalogue": lambda: listed_table(catalogue()[key], spec.read, offline),
+        "pinned": lambda: listed_table(catalogue()[key], spec.read, offline, pinned=True),
         "openml": lambda: _from_openml(key, offline),
         "uci": lambda: _from_uci(key, spec, offline),
         "sklearn": lambda: _bundled(key),
@@ -109,9 +115,17 @@ def read_dataset(table: RawTable, spec: DataSpec) -> Dataset:
         dataset = assign_roles(table, spec, default_name(spec)).dataset
     except InputError as error:
         raise InputError(f"{key if kind == 'file' else spec.source}: {error}") from None
-    if kind == "catalogue" and spec == DataSpec(spec.source, spec.name, folder=spec.folder):
-        return dataset.with_warnings(shape_warnings(catalogue()[key], dataset, table.n_rows))
-    return dataset
+    if kind not in ("catalogue", "pinned"):
+        return dataset
+    original = find_original(key) if "file_url" in dataset.origin else None
+    if original:
+        dataset = with_listed_checksum(dataset, original)
+    if spec != DataSpec(spec.source, spec.name, folder=spec.folder):
+        return dataset
+    differences = shape_warnings(catalogue()[key], dataset, table.n_rows)
+    if original and dataset.checksum != original.checksum:
+        differences.append("Its checksum is not that of the copy which the stored results were computed on.")
+    return dataset.with_warnings(differences)
 
 
 def load_dataset(spec: DataSpec, offline: bool = False) -> Dataset:

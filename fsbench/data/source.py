@@ -110,7 +110,9 @@ class Source:
         """
         table, found = self._table, find_columns(self._table, names)
         zeros = np.zeros(table.n_rows, np.int64)
-        columns = {n: table.parsed(found[n]) if n in found else zeros for n in names if n in found or table.sparse}
+        columns = {
+            n: table.parsed(found[n]) if n in found else zeros for n in names if n in found or table.sparse
+        }
         return pd.DataFrame(columns, index=table.row_names)
 
     def test_rows(self, test: "Source") -> Dataset:
@@ -150,7 +152,9 @@ class Source:
         return unread + compare_columns({n: p for n, p in profiles.items() if n not in absent}, later)
 
 
-def fit_dataset(X: Any, y: Any, weights: Any, task: Any, named: bool, remedy: str = "") -> tuple[Dataset, np.ndarray]:
+def fit_dataset(
+    X: Any, y: Any, weights: Any, task: Any, named: bool, remedy: str = ""
+) -> tuple[Dataset, np.ndarray]:
     """What a selector's `fit` is given, as a Dataset; and the position in X of each of its features.
 
     Unless X is `named`, its columns are called 0, 1 and so on. `remedy` ends the refusal of a column.

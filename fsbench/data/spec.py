@@ -63,7 +63,9 @@ class DataSpec:
     categorical: tuple[str, ...] = ()
     group: str | None = None
     always_keep: tuple[str, ...] = ()
-    task: Literal["classification", "regression", "survival"] | None = None  # None leaves it to the target's values
+    task: Literal["classification", "regression", "survival"] | None = (
+        None  # None leaves it to the target's values
+    )
     time: str | None = None
     weight: str | None = None
     labels: str | None = None  # a file that holds the target, by sample name
@@ -73,8 +75,12 @@ class DataSpec:
     read: ReadOptions = ReadOptions()
     folder: Path = Path()  # where a relative path starts
     event: str | None = None  # makes the task survival, and the target the follow-up time
-    positive: str | None = None  # the value of `event` that means the event, or the class to tell from the rest
+    positive: str | None = (
+        None  # the value of `event` that means the event, or the class to tell from the rest
+    )
     fold_column: str | None = None
     max_k: Annotated[int, Field(ge=1)] | None = None
-    max_correlation: Annotated[float, Field(gt=0, le=1, description="a correlation above 0, such as 0.7")] | None = None
+    max_correlation: (
+        Annotated[float, Field(gt=0, le=1, description="a correlation above 0, such as 0.7")] | None
+    ) = None
     column_groups: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of names or shell globs

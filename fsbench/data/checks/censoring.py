@@ -49,7 +49,9 @@ def _time_strength(name: str) -> int:
         return 3
     words = [word for word in _words(name) if not (_FILLER.fullmatch(word) or _SURE_EVENT.fullmatch(word))]
     likely = [bool(_LIKELY_TIME.fullmatch(word)) and (len(word) > 1 or len(name) == 1) for word in words]
-    if not words or not all(is_likely or _POSSIBLE_TIME.fullmatch(w) for is_likely, w in zip(likely, words, strict=True)):
+    if not words or not all(
+        is_likely or _POSSIBLE_TIME.fullmatch(w) for is_likely, w in zip(likely, words, strict=True)
+    ):
         return 0
     return 2 if any(likely) else 1
 
@@ -98,7 +100,10 @@ def _target_is_the_event(dataset: Dataset, states: np.ndarray) -> list[Notice]:
         name
         for name, levels, column in zip(dataset.feature_names, dataset.levels, dataset.columns, strict=True)
         if levels is None
-        and (_time_strength(name) >= needed or (not np.isnan(column[0]) and _censored_at_the_end(column, states)))
+        and (
+            _time_strength(name) >= needed
+            or (not np.isnan(column[0]) and _censored_at_the_end(column, states))
+        )
         and _could_be_times(column)
     ]
     if not times:
@@ -114,7 +119,8 @@ def _target_is_the_time(dataset: Dataset) -> list[Notice]:
     events = [
         name
         for name, column in zip(dataset.feature_names, dataset.columns, strict=True)
-        if (_event_strength(name) >= needed or _censored_at_the_end(dataset.y, column)) and _could_be_events(column)
+        if (_event_strength(name) >= needed or _censored_at_the_end(dataset.y, column))
+        and _could_be_events(column)
     ]
     if not events:
         return []
@@ -133,7 +139,10 @@ def _other_endpoints(dataset: Dataset) -> list[Notice]:
         same = column == dataset.y
         if levels is None and same.mean() >= 0.25 and len(np.unique(column[same])) >= max(10, distinct / 5):
             times.append(name)
-            reason = f"it equals the follow-up time in {same.mean():.0%} of the rows, as another endpoint's time does"
+            reason = (
+                f"it equals the follow-up time in {same.mean():.0%} of the rows, as another "
+                "endpoint's time does"
+            )
             notices.append(_leak(name, reason))
     for name, column in zip(dataset.feature_names, dataset.columns, strict=True):
         if times and _event_strength(name) == 2 and _could_be_events(column):

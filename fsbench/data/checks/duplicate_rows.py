@@ -43,7 +43,9 @@ def fingerprints(dataset: Dataset, compared: list[int]) -> np.ndarray:
     return prints
 
 
-def improbable_rows(dataset: Dataset, compared: list[int], distinct: np.ndarray, asked: np.ndarray) -> np.ndarray:
+def improbable_rows(
+    dataset: Dataset, compared: list[int], distinct: np.ndarray, asked: np.ndarray
+) -> np.ndarray:
     """Which of the distinct rows would hardly come about twice, were the columns independent."""
     limit = np.log(_COINCIDENCES / len(distinct) ** 2)
     if dataset.is_sparse:

@@ -21,7 +21,10 @@ _ROWS_BEYOND_DOUBT = 500
 
 def leak_notice(names: list[str], evidence: str) -> Notice:
     which = quoted(names) if len(names) == 1 else f"each of {quoted(names, len(names))}"
-    text = f"Suspected leak in {which}: {evidence}. If it is recorded after the outcome, leave it out with `drop`."
+    text = (
+        f"Suspected leak in {which}: {evidence}. If it is recorded after the outcome, leave it out "
+        "with `drop`."
+    )
     return Notice("leak", text, tuple(names))
 
 

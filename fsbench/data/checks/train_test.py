@@ -14,7 +14,8 @@ from fsbench.data.checks.profiles import (
 )
 from fsbench.names import quoted
 
-# Most metrics move with the class shares or the target's spread, so a smaller change matters than in a feature.
+# Most metrics move with the class shares or the target's spread, so a smaller change matters than in a
+# feature.
 _LARGE_TARGET_PSI = 0.1
 _MOST_SPARSE_COLUMNS = 2000
 _LEAST_SHARED = 0.01  # of the test rows; fewer cannot move a score
@@ -50,14 +51,18 @@ def target_notices(train: Dataset, test: Dataset) -> list[Notice]:
     texts = []
     for name, before, now, levels in outcomes:
         profile = profile_of(before.astype(float), levels)
-        differences = compare_column(name, profile, now.astype(float), levels, FALSE_ALARM_RATE, _LARGE_TARGET_PSI)
+        differences = compare_column(
+            name, profile, now.astype(float), levels, FALSE_ALARM_RATE, _LARGE_TARGET_PSI
+        )
         texts += [
             f"In the test table, the target {found.text} The test score cannot be compared with the "
             "cross-validated score."
             for found in differences
         ]
     if lacking := [train.classes[code] for code in np.setdiff1d(train.y, test.y)] if train.classes else []:
-        texts.append(f"The test table has no row of the class(es) {quoted(lacking)}, so its score ignores them.")
+        texts.append(
+            f"The test table has no row of the class(es) {quoted(lacking)}, so its score ignores them."
+        )
     return [Notice("target", text) for text in texts]
 
 
@@ -96,7 +101,8 @@ def shared_group_notices(name: str, train: set[str], test: list[str | None]) -> 
         return []
     groups = sorted(set(filter(None, shared)))
     text = (
-        f'{len(groups):,} group(s) of "{name}", with {len(shared):,} of the {len(test):,} test rows, are also '
+        f'{len(groups):,} group(s) of "{name}", with {len(shared):,} of the {len(test):,} test '
+        "rows, are also "
         f"in the training table: {quoted(groups)}. The test score is too high for new groups."
     )
     return [Notice("shared_groups", text)]

@@ -151,7 +151,9 @@ def _survival_target(
 def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[int]) -> dict[str, int]:
     """The target's position, and those of the event, group, time, weight and fold where there is one."""
     roles = {
-        role: find_column(table, typed, key) for role, key in _ROLE_KEYS.items() if (typed := getattr(spec, key))
+        role: find_column(table, typed, key)
+        for role, key in _ROLE_KEYS.items()
+        if (typed := getattr(spec, key))
     }
     # A declared event belongs to the declared target.
     is_other_target = "target" in roles and table.names[roles["target"]] not in table.targets
@@ -185,7 +187,9 @@ def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[
 def _check_survival_roles(table: RawTable, spec: DataSpec, roles: dict[str, int]) -> None:
     if "event" not in roles:
         if spec.task == SURVIVAL:
-            raise InputError("`task: survival` needs `event`, the column that says whether the event was seen.")
+            raise InputError(
+                "`task: survival` needs `event`, the column that says whether the event was seen."
+            )
         return
     if spec.task not in (None, SURVIVAL):
         raise InputError(f"`event` makes the task survival, not {spec.task}. Leave `task` or `event` out.")
@@ -210,6 +214,7 @@ def _ignored(table: RawTable, wanted: set[int]) -> set[int]:
     ignored = {j for j, name in enumerate(table.names) if name in names} - wanted
     if ignored:
         table.notes.append(
-            f"Not used as features, as the source declares: {quoted([table.names[j] for j in sorted(ignored)])}."
+            "Not used as features, as the source declares: "
+            f"{quoted([table.names[j] for j in sorted(ignored)])}."
         )
     return ignored

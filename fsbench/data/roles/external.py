@@ -54,7 +54,9 @@ def external_rows(table: RawTable, training_table: RawTable, train: Dataset, pos
     for role in ("target", "event"):
         if role in train.roles and role not in roles:
             name = train.roles[role]
-            raise InputError(f'There is no column "{name}", which is the {role}. {suggest(name, table.names)}')
+            raise InputError(
+                f'There is no column "{name}", which is the {role}. {suggest(name, table.names)}'
+            )
     y, events = _outcomes(table, roles, training_table, train, positive)
     rows = used_rows(table, roles, None)
     if not len(rows):
@@ -70,7 +72,9 @@ def external_rows(table: RawTable, training_table: RawTable, train: Dataset, pos
     absent = {name for notice in aligned.notices for name in notice.columns}
     present = [j for j, name in enumerate(train.feature_names) if name not in absent]
     if not present:
-        raise InputError(f"It has none of the training table's features, such as {quoted(train.feature_names, 3)}.")
+        raise InputError(
+            f"It has none of the training table's features, such as {quoted(train.feature_names, 3)}."
+        )
     test = replace(
         train,
         columns=aligned.columns,
@@ -109,7 +113,9 @@ def _outcomes(
         per_level = np.array([codes.get(label, 0 if positive else np.nan) for label in labels], float)
         y = table.by_level(target, per_level)
         if len(unseen := table.values[target][np.isnan(y) & ~np.isnan(table.values[target])]):
-            raise _unknown_labels(train.target, [labels[int(code)] for code in np.unique(unseen)], train.classes)
+            raise _unknown_labels(
+                train.target, [labels[int(code)] for code in np.unique(unseen)], train.classes
+            )
         return y, None
     if train.events is not None:
         read_follow_up(table, target)
@@ -173,7 +179,9 @@ def _role_notices(
 
 def _cells(table: RawTable, j: int, rows: np.ndarray | None) -> np.ndarray:
     """A column's numbers, or else its text."""
-    cells = table.values[j] if table.make_numeric(j) else np.array([text or "" for text in table.text(j)], object)
+    cells = (
+        table.values[j] if table.make_numeric(j) else np.array([text or "" for text in table.text(j)], object)
+    )
     return cells if rows is None else cells[rows]
 
 

@@ -20,12 +20,15 @@ def resolve_rules(spec: DataSpec, features: Sequence[str], columns: Sequence[str
         if not members:
             raise InputError(f'The column group "{group}" lists no columns.')
         if group in features and group not in members:
-            raise InputError(f'The column group "{group}" has the name of a column outside it. Rename the group.')
+            raise InputError(
+                f'The column group "{group}" has the name of a column outside it. Rename the group.'
+            )
         groups[group] = tuple(name for name in features if name in members)
         for name in groups[group]:
             if owners.setdefault(name, group) != group:
                 raise InputError(
-                    f'Column "{name}" is in the column groups "{owners[name]}" and "{group}". A column can be '
+                    f'Column "{name}" is in the column groups "{owners[name]}" and "{group}". A '
+                    "column can be "
                     "in one group only, so merge the two groups or narrow their patterns."
                 )
     return Rules(spec.max_k, spec.max_correlation, groups)

@@ -18,7 +18,20 @@ FEWEST_EVENTS = 5
 _FEW_EVENTS = 30
 _MOST_STATES = 20
 # Labels whose meaning needs no `positive`, in the form that `_word` gives them
-_EVENT_WORDS = {"1", "true", "t", "yes", "y", "event", "observed", "dead", "died", "death", "deceased", "failed"}
+_EVENT_WORDS = {
+    "1",
+    "true",
+    "t",
+    "yes",
+    "y",
+    "event",
+    "observed",
+    "dead",
+    "died",
+    "death",
+    "deceased",
+    "failed",
+}
 _CENSORED_WORDS = {"0", "false", "f", "no", "n", "noevent", "censored", "censor", "alive", "living"}
 # In a column with such a name, 1 may well mean that the event was not seen.
 _REVERSED_NAME = re.compile(r"(?i)cens|cnsr|alive|surviv(ed|or)")
@@ -33,7 +46,8 @@ def read_events(table: RawTable, j: int, positive: str | None) -> tuple[tuple[st
         raise InputError(f'The event column "{name}" is empty.')
     if len(labels) > _MOST_STATES:
         raise InputError(
-            f'The event column "{name}" has {len(labels):,} distinct values, but should say whether the event '
+            f'The event column "{name}" has {len(labels):,} distinct values, but should say '
+            "whether the event "
             "was seen, as 0 and 1 do. The follow-up time is the `target`; are the two swapped?"
         )
     if positive is not None:
@@ -44,7 +58,8 @@ def read_events(table: RawTable, j: int, positive: str | None) -> tuple[tuple[st
     others, notices = [label for label in labels if label not in events], []
     if len(others) > 1:
         text = (
-            f'In "{name}", {quoted(others, _MOST_STATES)} all count as censored. If some are competing events, '
+            f'In "{name}", {quoted(others, _MOST_STATES)} all count as censored. If some are '
+            "competing events, "
             f"the results describe the cause-specific hazard of {quoted(events)}."
         )
         notices.append(Notice("note", text, (name,)))
@@ -72,7 +87,8 @@ def _usual_event_labels(name: str, labels: Sequence[str]) -> tuple[str, ...]:
     if len(labels) == 2 and len(censored) == 1 and _word(censored[0]) in ("censored", "censor", "noevent"):
         return tuple(label for label in labels if label not in censored)
     raise InputError(
-        f'The event column "{name}" holds {quoted(labels, _MOST_STATES)}. Name the value that means the event '
+        f'The event column "{name}" holds {quoted(labels, _MOST_STATES)}. Name the value that '
+        "means the event "
         "with `positive` (--positive). Every other value then counts as censored."
     )
 
@@ -120,7 +136,8 @@ def check_outcomes(times: np.ndarray, events: np.ndarray, target: str, event: st
     count = int(events.sum())
     if not count:
         raise InputError(
-            f'"{event}" marks no events: all {len(events):,} rows are censored, so there is nothing to learn. '
+            f'"{event}" marks no events: all {len(events):,} rows are censored, so there is '
+            "nothing to learn. "
             "If another value means the event, name it with `positive`."
         )
     if count < FEWEST_EVENTS:

@@ -9,6 +9,7 @@ from pathlib import Path
 from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
 from fsbench.data.formats.registry import is_table, read_file, split_name
 from fsbench.data.parsing.raw_table import RawTable
+from fsbench.data.sources.originals import find_original, instructions, original_table
 from fsbench.data.spec import ReadOptions
 from fsbench.errors import FetchError
 from fsbench.names import match_name
@@ -20,7 +21,7 @@ class Listing:
     collection: str
     rows: str
     features: str
-    classes: str  # empty for a quantity
+    classes: str  # empty for a numeric target
     target: str
     drop: str
     group: str
@@ -50,7 +51,21 @@ def local_copy(name: str) -> Path | None:
     return None
 
 
-def listed_table(listing: Listing, options: ReadOptions, offline: bool) -> RawTable:
+def where_from(listing: Listing) -> str:
+    """Where `listed_table` would get the table."""
+    if local_copy(listing.name):
+        return "FSBENCH_DATA"
+    if listing.openml_id:
+        return f"openml:{listing.openml_id}"
+    return "GitHub" if find_original(listing.name) else "needs a copy in FSBENCH_DATA"
+
+
+def listed_table(listing: Listing, options: ReadOptions, offline: bool, pinned: bool = False) -> RawTable:
+    """A local copy, else OpenML's, else the pinned file on GitHub. With `pinned`, GitHub comes before OpenML.
+
+    OpenML's copy can order its levels differently, and so has a checksum of its own.
+    """
+    original = find_original(listing.name)
     if path := local_copy(listing.name):
         table = read_file(path, options)
         table.choices.insert(0, f"file: {path}")
@@ -60,6 +75,8 @@ def listed_table(listing: Listing, options: ReadOptions, offline: bool) -> RawTa
                 "url": f"https://www.openml.org/d/{listing.openml_id}",
             }
             table.origin["copy"] = "local"
+    elif original and (pinned or not listing.openml_id):
+        table = original_table(original, offline)
     elif listing.openml_id:
         from fsbench.data.sources.openml import openml_table
 
@@ -69,7 +86,7 @@ def listed_table(listing: Listing, options: ReadOptions, offline: bool) -> RawTa
                 "OpenML's file is not the one that the catalogue lists: its checksum differs."
             )
     else:
-        raise FetchError("It cannot be downloaded. Set FSBENCH_DATA to a folder that holds a copy.")
+        raise FetchError(instructions(listing.name))
     if len(table.targets) != 1 and (target := match_name(listing.target, table.names)):
         table.targets = [target]
     table.ignored = [

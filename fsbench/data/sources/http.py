@@ -1,4 +1,4 @@
-"""What the two services share: time-outs, retries, and giving up on one that cannot be reached."""
+"""What all downloads share: time-outs, retries, and giving up on one that cannot be reached."""
 
 import time
 from collections.abc import Iterator
