@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+Verb = Callable[..., None]
+
 _COLUMNS = "Repeat the option, or separate names with commas."
-_OPTIONS = (
+_ROLE_OPTIONS = (
     click.option(
         "--target", metavar="COL", help="The column to predict. [default: the declared one, else the last]"
     ),
@@ -37,6 +39,8 @@ _OPTIONS = (
     ),
     click.option("--weight", metavar="COL", help="Row weights, for fitting and for every metric."),
     click.option("--max-rows", type=click.IntRange(min=2), metavar="N", help="Use a fixed sample of N rows."),
+)
+_READING_OPTIONS = (
     click.option(
         "--transpose", is_flag=True, help="The file has a row per feature, and a column per sample."
     ),
@@ -84,30 +88,41 @@ def _column_groups(typed: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     return groups
 
 
-def selection_options(verb: Callable[..., None]) -> Callable[..., None]:
+def selection_options(verb: Verb) -> Verb:
     """Add the rules on subsets and the fold column. With `data_options`, they arrive inside `spec`."""
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_SELECTION_OPTIONS), verb)
+    return _with_options(verb, _SELECTION_OPTIONS)
 
 
-def data_options(verb: Callable[..., None]) -> Callable[..., None]:
+def data_options(verb: Verb) -> Verb:
     """Add the argument DATA and the options, and pass them on as `spec` and `offline`."""
     return click.argument("data")(table_options(verb))
 
 
-def table_options(verb: Callable[..., None]) -> Callable[..., None]:
+def table_options(verb: Verb) -> Verb:
     """As `data_options`, for a verb that declares DATA itself."""
+    if "positive" in [option.name for option in getattr(verb, "__click_params__", [])]:
+        return _with_options(
+            _taking_spec(verb, "positive"), (*_ROLE_OPTIONS[:3], *_ROLE_OPTIONS[4:], *_READING_OPTIONS)
+        )
+    return _with_options(_taking_spec(verb), (*_ROLE_OPTIONS, *_READING_OPTIONS))
 
-    declared = [option.name for option in getattr(verb, "__click_params__", [])]
-    options = [option for j, option in enumerate(_OPTIONS) if j != 3 or "positive" not in declared]
 
+def reading_options(verb: Verb) -> Verb:
+    """As `table_options`, with only the options that say how the file is read."""
+    return _with_options(_taking_spec(verb), _READING_OPTIONS)
+
+
+def _with_options(verb: Verb, options: tuple[Callable[[Verb], Verb], ...]) -> Verb:
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), verb)
+
+
+def _taking_spec(verb: Verb, own: str = "") -> Verb:
     @functools.wraps(verb)
     def with_spec(data: str, **given: Any) -> None:
         from fsbench.data.spec import DataSpec, ReadOptions
 
         read = {key: given.pop(key) for key in ReadOptions.__dataclass_fields__ if key in given}
-        roles = {key: given.pop(key) for key in DataSpec.__dataclass_fields__ if key in given}
-        if "positive" in declared:
-            given["positive"], roles["positive"] = roles["positive"], None
+        roles = {key: given.pop(key) for key in DataSpec.__dataclass_fields__ if key in given and key != own}
         verb(spec=DataSpec(data, read=ReadOptions(**read), **roles), **given)
 
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), with_spec)
+    return with_spec

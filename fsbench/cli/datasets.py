@@ -60,7 +60,9 @@ def show(spec: "DataSpec", offline: bool) -> None:
     from fsbench.data.load import load_dataset
 
     dataset = load_dataset(spec, offline)
-    origin = [f"{key}: {dataset.origin[key]}" for key in ("credit", "url", "file_url") if key in dataset.origin]
+    origin = [
+        f"{key}: {dataset.origin[key]}" for key in ("credit", "url", "file_url") if key in dataset.origin
+    ]
     click.echo(
         "\n".join([*overview(dataset), *origin, f"checksum: {dataset.checksum}", "", column_table(dataset)])
     )

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.data.formats.arff_header import QUOTED, WORD, Attribute, Line, read_header, unquoted
+from fsbench.data.formats.arff_header import (
+    QUOTED,
+    WORD,
+    Attribute,
+    Line,
+    label_positions,
+    read_header,
+    unquoted,
+)
 from fsbench.data.limits import MAX_CELLS, check_shape, check_sparse_shape
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.parsing.sparse import SparseColumns
@@ -107,7 +115,7 @@ class _Rows:
 def read_arff(text: str) -> RawTable:
     stripped = (line.strip() for line in re.split(r"\r\n?|\n", text.rstrip("\x1a")))
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line and line[0] != "%")
-    attributes = read_header(lines)
+    relation, attributes = read_header(lines)
     body = [line for line in lines if line[1].lower() != "@end"]
     if not body:
         raise InputError("It has a header but no rows.")
@@ -127,9 +135,12 @@ def read_arff(text: str) -> RawTable:
     if len(set(rows.weights)) > 1:
         table.append(RawTable(["row_weight"], np.array([rows.weights])), [0], np.arange(len(body)))
     table.rename_repeats()
+    # Whichever label is the target, the others would be unknown when it is predicted.
+    table.targets = [table.names[j] for j in label_positions(relation, len(attributes))]
+    table.ignored = list(table.targets)
     if len(table.names) > len(attributes):
         table.roles["weight"] = table.names[-1]
-        table.ignored = [table.names[-1]]
+        table.ignored.append(table.names[-1])
     return table
 
 

@@ -12,6 +12,7 @@ WORD = re.compile(rf"""{QUOTED}|[^\s,{{}}'"][^\s,{{}}]*+|[^\s,]""")
 _ATTRIBUTE = re.compile(rf"(?is)@attribute\s*({QUOTED}|[^\s{{]+)\s*(.*)")
 _ESCAPE = re.compile(r"\\([0-7]{1,3}|u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
+_LABEL_COUNT = re.compile(r"""[\s:'"]-C\s+(-?\d{1,9})(?![\d.])""")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "text", "date": "date"}
 
 Line = tuple[int, str]  # its number in the file, and its text
@@ -38,15 +39,26 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(code[1:], 16)) if len(code) == 5 else _ESCAPED.get(code, code)
 
 
-def read_header(lines: Iterator[Line]) -> list[Attribute]:
-    """Consumes the lines up to @data."""
+def label_positions(relation: str, n_attributes: int) -> range:
+    """The labels that MEKA declares in a relation's name: `-C 3` for the first three, `-C -3` for the last."""
+    # Weka appends each filter's options to the name, and those can hold a -C of their own.
+    found = _LABEL_COUNT.search(relation.partition("weka.")[0])
+    count = int(found[1]) if found and abs(int(found[1])) < n_attributes else 0
+    return range(count) if count >= 0 else range(n_attributes + count, n_attributes)
+
+
+def read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute]]:
+    """The @relation line and the attributes. It consumes the lines up to @data."""
+    relation = ""
     declarations: list[tuple[int, list[str]]] = []
     for number, line in lines:
         if line[:5].lower() == "@data":
             if not declarations:
                 raise InputError("It has no @attribute line before @data.")
-            return [_attribute(start, "\n".join(parts)) for start, parts in declarations]
-        if line[:10].lower() == "@attribute":
+            return relation, [_attribute(start, "\n".join(parts)) for start, parts in declarations]
+        if line[:9].lower() == "@relation":
+            relation = line
+        elif line[:10].lower() == "@attribute":
             declarations.append((number, [line]))
         elif declarations and line[0] != "@":  # a list of levels may go on
             declarations[-1][1].append(line)

@@ -201,7 +201,11 @@ def _check_survival_roles(table: RawTable, spec: DataSpec, roles: dict[str, int]
 
 def _default_target(table: RawTable, taken: set[int]) -> int:
     if len(table.targets) > 1:
-        raise InputError(f"It declares several targets: {quoted(table.targets)}. Choose one with `target`.")
+        raise InputError(
+            f"It declares several targets: {quoted(table.targets)}. Multi-label and multi-output "
+            "selection are "
+            "not supported. Choose one with `target`."
+        )
     if table.targets:
         return find_column(table, table.targets[0], "target")
     if table.needs_target:
