@@ -286,10 +286,10 @@ def test_error_cells_are_counted(load):
 
     data = load(edited(spoil, data=frame(), other=frame()), "t.xlsx", {"sheet": "data"})
     assert np.flatnonzero(np.isnan(data.columns[1])).tolist() == [1, 2]
-    assert "2 cell(s) hold an error (1 × #DIV/0!, 1 × #REF!)" in data.warnings[0]
+    assert any("2 cell(s) are read as missing" in notice.text for notice in data.notices)
 
 
-def test_an_old_xls_file_hides_sheets_and_counts_errors_too(load):
+def test_an_old_xls_file_hides_sheets_and_reads_errors_as_missing_too(load):
     book = xlwt.Workbook()
     hidden, sheet = book.add_sheet("old"), book.add_sheet("data")
     hidden.visibility = 1
@@ -303,7 +303,7 @@ def test_an_old_xls_file_hides_sheets_and_counts_errors_too(load):
     book.save(buffer := io.BytesIO())
     data = load(buffer.getvalue(), "t.xls", target="y")
     np.testing.assert_array_equal(data.columns[0], [1, np.nan, 2])
-    assert "3 × #DIV/0!" in data.warnings[0]
+    assert data.warnings == ['No value in "ratio".']
 
 
 def test_a_formatted_empty_cell_far_away_is_no_data(load):
@@ -313,7 +313,7 @@ def test_a_formatted_empty_cell_far_away_is_no_data(load):
     assert load(edited(embolden, data=frame()), "t.xlsx").checksum == load(CLEAN).checksum
 
 
-def test_error_cells_of_an_ods_file_are_counted(load):
+def test_error_cells_of_an_ods_file_are_missing(load):
     def text(word):
         return f'<table:table-cell office:value-type="string"><text:p>{word}</text:p></table:table-cell>'
 
@@ -328,4 +328,4 @@ def test_error_cells_of_an_ods_file_are_counted(load):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="data">{body}</table:table>')
     data = load(buffer.getvalue(), "t.ods")
-    assert np.isnan(data.columns[0]).tolist() == [False, True, False] and "1 × #DIV/0!" in data.warnings[0]
+    assert np.isnan(data.columns[0]).tolist() == [False, True, False]

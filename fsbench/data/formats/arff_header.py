@@ -40,7 +40,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def label_positions(relation: str, n_attributes: int) -> range:
-    """The labels that MEKA declares in a relation's name: `-C 3` for the first three, `-C -3` for the last."""
+    """The labels that a MEKA relation declares: `-C 3` means the first three, and `-C -3` the last three."""
     # Weka appends each filter's options to the name, and those can hold a -C of their own.
     found = _LABEL_COUNT.search(relation.partition("weka.")[0])
     count = int(found[1]) if found and abs(int(found[1])) < n_attributes else 0
