@@ -1,7 +1,9 @@
 import pytest
 
 from fsbench.data.load import load_dataset
+from fsbench.data.sources import http
 from fsbench.data.spec import DataSpec, ReadOptions
+from tests.data.services import Services
 
 
 @pytest.fixture
@@ -13,3 +15,15 @@ def load(tmp_path):
         return load_dataset(DataSpec(name, folder=tmp_path, read=ReadOptions(**read or {}), **roles))
 
     return read
+
+
+@pytest.fixture
+def server(monkeypatch, _no_outside_world):
+    services = Services()
+    for name in ("OPENML", "UCI", "GITHUB"):
+        monkeypatch.setenv(f"FSBENCH_{name}_URL", services.url)
+    monkeypatch.setattr(http, "_given_up", {})
+    monkeypatch.setattr(http, "PAUSE", 0)
+    monkeypatch.setattr(http, "TRIES", 1)
+    yield services
+    services.stop()

@@ -1,4 +1,4 @@
-"""A loopback server that answers as OpenML and UCI do, and can be told to misbehave."""
+"""A loopback server that answers as OpenML, UCI and GitHub do, and can be told to misbehave."""
 
 import gzip
 import hashlib
@@ -32,6 +32,7 @@ class Services(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.requests = f"http://127.0.0.1:{self.server_port}", []
         self.arff, self.csv, self.description, self.uci = ARFF, CSV, {}, {}
+        self.files = {}  # by path
         self.fault, self.faulty, self.released = None, "", threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -41,6 +42,8 @@ class Services(ThreadingHTTPServer):
         self.server_close()
 
     def answer(self, path):
+        if path in self.files:
+            return 200, self.files[path]
         if path.endswith((".arff", ".csv")):
             return 200, self.arff if path.endswith(".arff") else self.csv
         if path.startswith("/api/dataset"):

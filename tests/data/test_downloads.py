@@ -12,22 +12,10 @@ from fsbench.data.sources.cache import cache_folder
 from fsbench.data.sources.catalogue import catalogue
 from fsbench.data.spec import DataSpec
 from fsbench.errors import FetchError, InputError
-from tests.data.services import ARFF, CSV, TABLE, Services
+from tests.data.services import ARFF, CSV, TABLE
 from tests.studies import PAPER_METHODS, quick_entries, run_folds, start_fsbench, written
 
 SOURCES = ["openml:7", "uci:9001"]
-
-
-@pytest.fixture
-def server(monkeypatch, _no_outside_world):
-    services = Services()
-    for name in ("OPENML", "UCI"):
-        monkeypatch.setenv(f"FSBENCH_{name}_URL", services.url)
-    monkeypatch.setattr(web, "_given_up", {})
-    monkeypatch.setattr(web, "PAUSE", 0)
-    monkeypatch.setattr(web, "TRIES", 1)
-    yield services
-    services.stop()
 
 
 def load(source, offline=False, **roles):

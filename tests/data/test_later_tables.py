@@ -78,14 +78,19 @@ def test_the_psi_is_that_of_the_two_distributions():
 
 
 def test_a_profile_holds_no_value_of_a_single_row():
-    train = TRAIN.assign(note=["a rare disease", *["none"] * 599], x=np.random.default_rng(0).normal(size=600))
+    train = TRAIN.assign(
+        note=["a rare disease", *["none"] * 599], x=np.random.default_rng(0).normal(size=600)
+    )
     profiles = profile_columns(source(train).dataset(), ["note", "x"])
     assert "rare disease" not in json.dumps(profiles) and not set(profiles["x"]["edges"]) & set(train["x"])
 
 
 def test_absent_columns_and_text_among_numbers_are_named():
     later = LATER.drop(columns="age").assign(dependents=["two", *LATER["dependents"][1:]])
-    assert differences(TRAIN, later.rename(columns={"plan": "Plan"})) == {("age", "absent"), ("dependents", "new_levels")}
+    assert differences(TRAIN, later.rename(columns={"plan": "Plan"})) == {
+        ("age", "absent"),
+        ("dependents", "new_levels"),
+    }
     with pytest.raises(InputError, match='"two" is not a number'):
         held_out(later)
 
@@ -116,7 +121,10 @@ def test_a_test_table_may_hold_only_some_columns():
 
 def test_arrays_are_matched_by_position_and_only_whole():
     numbers = ["age", "tenure_months", "support_calls"]
-    for train in (source(TRAIN[numbers], TRAIN["churned"]), source(TRAIN[numbers].to_numpy(), TRAIN["churned"])):
+    for train in (
+        source(TRAIN[numbers], TRAIN["churned"]),
+        source(TRAIN[numbers].to_numpy(), TRAIN["churned"]),
+    ):
         for X in (LATER[numbers], LATER[numbers].to_numpy()):
             test = train.test_rows(source(X, LATER["churned"].to_numpy()))
             np.testing.assert_array_equal(test.columns.T, LATER[numbers])
@@ -153,7 +161,9 @@ def test_an_unlike_target_is_named():
 
 
 def test_a_positive_class_and_an_event_mean_the_same_in_both_tables():
-    np.testing.assert_array_equal(held_out(LATER, target="plan", positive="basic").y, LATER["plan"] == "basic")
+    np.testing.assert_array_equal(
+        held_out(LATER, target="plan", positive="basic").y, LATER["plan"] == "basic"
+    )
     train, later = (load_example("relapse", rows=200, seed=seed) for seed in (0, 1))
     coded = [frame.assign(relapsed=frame["relapsed"].map({"no": 1, "yes": 2})) for frame in (train, later)]
     test = held_out(coded[1], coded[0], target="months", event="relapsed")
@@ -163,7 +173,10 @@ def test_a_positive_class_and_an_event_mean_the_same_in_both_tables():
 def test_a_later_file_gives_its_cells_as_typed_or_parsed_with_no_target(tmp_path):
     (tmp_path / "t.csv").write_text('Zip,amount,n,note\n007,"$1,200.50",1,a\n010,,2,\n')
     later = Source(DataSpec(str(tmp_path / "t.csv")))
-    assert later.cells(["amount", "zip"]).to_dict("list") == {"zip": ["007", "010"], "amount": ["$1,200.50", ""]}
+    assert later.cells(["amount", "zip"]).to_dict("list") == {
+        "zip": ["007", "010"],
+        "amount": ["$1,200.50", ""],
+    }
     expected = pd.DataFrame({"n": [1, 2], "amount": [1200.5, np.nan], "note": ["a", np.nan]})
     pd.testing.assert_frame_equal(later.frame(["n", "amount", "note"]), expected)
     assert later.absent(["n", "other"]) == ["other"]

@@ -90,7 +90,9 @@ def test_an_outcome_that_cannot_be_used_is_refused_with_its_cause(changes, roles
 
 
 def test_rows_without_a_time_or_an_event_are_left_out_and_counted():
-    data = read(TABLE.assign(days=TABLE["days"].mask(TABLE.index < 2), status=TABLE["status"].mask(TABLE.index == 5)))
+    data = read(
+        TABLE.assign(days=TABLE["days"].mask(TABLE.index < 2), status=TABLE["status"].mask(TABLE.index == 5))
+    )
     assert data.row_ids.tolist() == [2, 3, 4, *range(6, 120)] and len(data.warnings) == 2
 
 
@@ -120,7 +122,9 @@ def test_follow_up_that_ends_with_the_study_is_noticed_whatever_its_name():
         assert columns_of(read(frame, target=target, event=None), "censored") == [("week", "arrest")]
 
 
-@pytest.mark.parametrize("time, event", [("Time", "Class"), ("duration", "status"), ("days_since_login", "death")])
+@pytest.mark.parametrize(
+    "time, event", [("Time", "Class"), ("duration", "status"), ("days_since_login", "death")]
+)
 def test_an_ordinary_table_does_not_look_censored(time, event):
     frame = TABLE.rename(columns={"days": time, "status": event})
     assert not read(frame, target=event, event=None).warnings + read(frame, target=time, event=None).warnings

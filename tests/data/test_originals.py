@@ -1,0 +1,80 @@
+"""Downloads of pinned files, through the real client, from a loopback server."""
+
+import hashlib
+from dataclasses import replace
+
+import pytest
+
+from fsbench.data.load import load_dataset
+from fsbench.data.sources import originals
+from fsbench.data.sources.catalogue import catalogue
+from fsbench.data.sources.originals import find_original, rounded_checksum
+from fsbench.data.spec import DataSpec
+from fsbench.errors import FetchError
+from tests.data.services import TABLE
+
+CLEAN = TABLE[["n0", "strong", "label"]].rename(columns={"label": "Class"})
+
+
+@pytest.fixture
+def pin(server, monkeypatch):
+    """Makes the server's file the original of the catalogue's `sonar`."""
+
+    def pin(content, **recipe):
+        server.files["/owner/repository/commit/t.csv"] = raw = content.encode()
+        entry = {"url": "owner/repository/commit/t.csv", "sha256": hashlib.sha256(raw).hexdigest()}
+        monkeypatch.setitem(originals._entries()["files"], "sonar", entry | {"checksum": ""} | recipe)
+
+    return pin
+
+
+def test_a_recipe_gives_the_listed_table_and_then_works_offline(server, pin, load):
+    listed = load(CLEAN[:50].to_csv(index=False)).checksum
+    recipe = {"drop": ["id", "n1", "weak"], "rename": {"la.el": "Class"}, "first_rows": 50}
+    pin(TABLE.to_csv(index=False), checksum=listed, **recipe)
+    with pytest.raises(FetchError, match="offline"):
+        load_dataset(DataSpec("pinned:sonar"), offline=True)
+    data = load_dataset(DataSpec("pinned:sonar"))
+    assert (data.name, data.checksum) == ("sonar", listed) and "checksum" not in " ".join(data.warnings)
+    assert (
+        load_dataset(DataSpec("pinned:sonar"), offline=True).checksum == listed and len(server.requests) == 1
+    )
+
+
+@pytest.mark.parametrize("factor, same", [(1 + 1e-13, True), (1 + 1e-4, False)])
+def test_only_a_difference_in_last_digits_keeps_the_listed_checksum(pin, load, factor, same):
+    listed = load(CLEAN.to_csv(index=False))
+    content = CLEAN.assign(n0=CLEAN["n0"] * factor).to_csv(index=False)
+    assert load(content).checksum != listed.checksum
+    pin(content, checksum=listed.checksum, rounded_checksum=rounded_checksum(listed))
+    data = load_dataset(DataSpec("pinned:sonar"))
+    assert (replace(data, name="renamed").checksum == listed.checksum) == same
+    assert ("checksum is not" in " ".join(data.warnings)) != same
+
+
+@pytest.mark.parametrize("fault, cause", [("altered", "checksum"), ("html", "checksum"), ("404", "404")])
+def test_a_wrong_file_is_refused_and_not_cached(server, pin, fault, cause):
+    pin(CLEAN.to_csv(index=False))
+    server.fault = fault
+    with pytest.raises(FetchError, match=cause):
+        load_dataset(DataSpec("pinned:sonar"))
+    with pytest.raises(FetchError, match="not in the cache"):
+        load_dataset(DataSpec("pinned:sonar"), offline=True)
+
+
+def test_every_listed_table_has_a_download_or_instructions():
+    for name, listing in catalogue().items():
+        assert listing.openml_id or find_original(name) or name in originals._entries()["instructions"]
+    with pytest.raises(FetchError, match=r"install.packages\(\"hdi\"\).*FSBENCH_DATA"):
+        load_dataset(DataSpec("riboflavin"))
+
+
+@pytest.mark.parametrize("name", ["breast-tissue-uci-values", "cpu-act", "lung-small", "musk1", "titanic"])
+def test_a_real_original_has_the_checksum_of_the_local_copy(server, real_data, monkeypatch, name):
+    if not (found := list((real_data.parent / "originals").glob(f"{name}.*"))):
+        pytest.skip("needs an `originals` folder beside FSBENCH_DATA")
+    local = load_dataset(DataSpec(name))
+    monkeypatch.delenv("FSBENCH_DATA")
+    server.files[f"/{find_original(name).url}"] = found[0].read_bytes()
+    downloaded = load_dataset(DataSpec(name))
+    assert (downloaded.checksum, downloaded.warnings) == (local.checksum, local.warnings)
