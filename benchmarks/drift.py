@@ -1,4 +1,4 @@
-"""`python -m benchmarks.drift [HALVES]`: false alarms and detections of the comparison behind `fsbench check`.
+"""`python -m benchmarks.drift [HALVES]`: false alarms and detections of `fsbench check`.
 
 Each `modern` table is cut into random halves. One half is profiled, and all of its columns are compared with
 the other half: as it is, and then with each column in turn rescaled, upper-cased or blanked.

@@ -9,10 +9,10 @@ from fsbench.names import quoted
 def target_line(dataset: Dataset) -> str:
     """Which column is the target, how it is read and, where fsbench chose either, why."""
     if dataset.events is not None:
-        count = int(dataset.events.sum())
+        count, event = int(dataset.events.sum()), dataset.roles.get("event")
         held = (
             f"a follow-up time from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}. The event was seen "
-            f'("{dataset.event}" is {dataset.event_label}) in {count:,} rows, and {dataset.n_rows - count:,} '
+            f'("{event}" is {dataset.event_label}) in {count:,} rows, and {dataset.n_rows - count:,} '
             f"({1 - count / dataset.n_rows:.0%}) are censored"
         )
     elif dataset.classes:
@@ -26,7 +26,7 @@ def target_line(dataset: Dataset) -> str:
 
 
 def _is_about_target(notice: Notice, dataset: Dataset) -> bool:
-    return notice.kind == "note" and notice.columns in ((dataset.target,), (dataset.event,))
+    return notice.kind == "note" and notice.columns in ((dataset.target,), (dataset.roles.get("event"),))
 
 
 def overview(dataset: Dataset) -> list[str]:

@@ -15,7 +15,10 @@ def test_an_example_is_one_clean_table_by_name_as_a_file_and_as_a_frame(cli, nam
     data = load_dataset(DataSpec(f"example:{name}"), offline=True)
     assert not data.warnings and any("generated" in notice.text for notice in data.notices)
     assert cli("datasets", "export", f"example:{name}", "--out", "t.csv").exit_code == 0
-    assert load_dataset(DataSpec("t.csv", target=data.target, event=data.event)).checksum == data.checksum
+    assert (
+        load_dataset(DataSpec("t.csv", target=data.target, event=data.roles.get("event"))).checksum
+        == data.checksum
+    )
     pd.testing.assert_frame_equal(pd.read_csv("t.csv"), load_example(name), check_dtype=False)
 
 

@@ -135,7 +135,7 @@ def test_arrays_are_matched_by_position_and_only_whole():
 
 def test_training_rows_in_the_test_table_are_counted_but_coincidences_are_not():
     mixed = pd.concat([LATER, TRAIN[:40]], ignore_index=True)
-    for columns in (list(TRAIN), ["total_charges", "churned"]):
+    for columns in (list(TRAIN), ["total_charges", "last_bill", "churned"]):
         assert held_out(mixed[columns]).notices[0].text.startswith("40 of the 440 test rows")
     coarse = ["plan", "region", "support_calls", "churned"]
     assert not warned(held_out(LATER[coarse], TRAIN[coarse]))

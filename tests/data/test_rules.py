@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from fsbench.core.rules import Rules
 
+from fsbench.core.rules import Rules
 from fsbench.data.source import Source
 from fsbench.data.sources.examples import load_example
 from fsbench.data.spec import DataSpec

@@ -30,7 +30,9 @@ def one_hot_notices(dataset: Dataset) -> list[Notice]:
         names = [dataset.feature_names[j] for j in by_prefix[prefix]]
         if len(names) > 1 and taken.isdisjoint(names) and _exclusive(dataset.columns[by_prefix[prefix]]):
             taken.update(names)
-            found.append((by_prefix[prefix][0], prefix, names))
+            prefixes = (names[0][: separator.end()] for separator in _SEPARATOR.finditer(names[0], 1))
+            longest = max((other for other in prefixes if by_prefix[other] == by_prefix[prefix]), key=len)
+            found.append((by_prefix[prefix][0], longest, names))
     notices = [_notice(prefix, names, dataset) for _, prefix, names in sorted(found)]
     if rest := notices[_MOST_NOTICES:]:
         columns = tuple(name for notice in rest for name in notice.columns)

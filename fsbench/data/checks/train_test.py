@@ -47,7 +47,7 @@ def target_notices(train: Dataset, test: Dataset) -> list[Notice]:
     """Notices of the kind "target"."""
     outcomes = [(train.target, train.y, test.y, train.classes or None)]
     if train.events is not None and test.events is not None:
-        outcomes.append((train.event, train.events, test.events, train.outcome.strata_names))
+        outcomes.append((train.roles["event"], train.events, test.events, train.outcome.strata_names))
     texts = []
     for name, before, now, levels in outcomes:
         profile = profile_of(before.astype(float), levels)

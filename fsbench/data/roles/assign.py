@@ -144,8 +144,7 @@ def _survival_target(
     rows = used_rows(table, roles, spec.max_rows, flags)
     times, events = table.values[time][rows], flags[rows]
     notices += check_outcomes(times, events, table.names[time], table.names[event])
-    fields = {"y": times, "classes": (), "events": events, "event": table.names[event]}
-    return rows, fields | {"event_label": " or ".join(labels)}, notices
+    return rows, {"y": times, "classes": (), "events": events, "event_label": " or ".join(labels)}, notices
 
 
 def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[int]) -> dict[str, int]:

@@ -26,7 +26,7 @@ def name_like(table: RawTable, training_table: RawTable, train: Dataset) -> None
             table.names[j] = train.roles[role]
     if table.has_names and training_table.has_names:
         return
-    outcomes = {train.target, train.event}
+    outcomes = {train.target, train.roles.get("event")}
     ours, theirs = (
         [j for j, name in enumerate(each.names) if name not in outcomes and name not in each.ignored]
         for each in (training_table, table)
@@ -62,7 +62,7 @@ def external_rows(table: RawTable, training_table: RawTable, train: Dataset, pos
     if not len(rows):
         raise InputError(f'It has no labels in "{train.target}", so nothing can be scored.')
     if events is not None and not events[rows].any():
-        raise InputError(f'"{train.event}" marks no events, so no two rows can be compared.')
+        raise InputError(f'"{train.roles["event"]}" marks no events, so no two rows can be compared.')
 
     aligned = aligned_features(table, train.feature_names, train.levels, rows, train.is_sparse)
     for notice in aligned.notices:
@@ -119,8 +119,8 @@ def _outcomes(
         return y, None
     if train.events is not None:
         read_follow_up(table, target)
-        labels = _in_training_levels(table, roles["event"], training_table, train.event)
-        states = training_table.values[training_table.names.index(train.event)][train.row_ids]
+        labels = _in_training_levels(table, roles["event"], training_table, train.roles["event"])
+        states = training_table.values[training_table.names.index(train.roles["event"])][train.row_ids]
         event_labels = [labels[int(code)] for code in np.unique(states[train.events])]
         return table.values[target], event_flags(table, roles["event"], event_labels)
     if not table.make_numeric(target):
