@@ -90,7 +90,7 @@ def _spreads(design: Any, shares: np.ndarray) -> np.ndarray:
 
 def _losses(rows: Dataset, counts: np.ndarray) -> list[Loss]:
     """One loss per model to fit; none if the target does not vary."""
-    if rows.task == "survival":
+    if rows.events is not None:
         return [partial(_cox, PartialLikelihood(rows.y, rows.events, counts))] if rows.events.any() else []
     if rows.y.min() == rows.y.max():
         return []

@@ -51,7 +51,7 @@ def hazard_ratios(dataset: Dataset, features: np.ndarray) -> HazardRatios:
     n_events, terms = int(dataset.events.sum()), []
     if len(features) <= _MOST_TERMS:
         rows = Fold.untested(dataset.with_features(np.asarray(features, int)).dense()).imputed.train
-        terms = [term for j in np.flatnonzero(~rows.constant) for term in _terms(rows, j)]
+        terms = [term for j in np.flatnonzero(~rows.constant).tolist() for term in _terms(rows, j)]
     if max(len(features), len(terms)) > min(n_events / _FEWEST_EVENTS_PER_TERM, _MOST_TERMS):
         return HazardRatios(
             [],

@@ -14,8 +14,8 @@ from fsbench.models.screening.columns import numeric_blocks, ratio
 
 def score_statistics(rows: Dataset) -> np.ndarray:
     """Each feature's χ² on one degree of freedom. `rows` has no missing values."""
-    assert rows.events is not None
     rows, statistics = dense_if_small(rows), np.zeros(rows.n_features)
+    assert rows.events is not None
     null = _NullModel(rows.y, rows.events, row_counts(rows))
     for features, values in numeric_blocks(rows):
         statistics[features] = null.test_numbers(values)
