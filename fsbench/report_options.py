@@ -18,3 +18,4 @@ class ReportOptions:
     k: int | float | str | None = None  # the subset size that the paper shows; by default the middle size
     model: str | None = None  # the model that the paper shows; by default the first
     post_hoc: Literal["wilcoxon", "nemenyi", "bonferroni_dunn"] = "wilcoxon"  # of the rank diagram
+    time_reference: str | None = None  # times are shown as multiples of this selector's selection time

@@ -6,33 +6,48 @@ from typing import Any
 import click
 
 
-@click.command("report")
+@click.command(
+    "report", context_settings={"token_normalize_func": lambda word: word.replace("-dunn", "_dunn")}
+)
 @click.argument("folders", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
     "--scores",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Anyone's results, with columns dataset, method and one per metric. They join DIR's, if given.",
+    help="Scores from elsewhere: a table with the columns dataset, method and one per metric, or a table "
+    "of another fsbench report. They are ranked with DIR's selectors, if DIR is given.",
 )
-@click.option("--higher", multiple=True, metavar="COLUMN", help="In this column of --scores, more is better.")
-@click.option("--lower", multiple=True, metavar="COLUMN", help="In this column of --scores, less is better.")
+@click.option(
+    "--higher", multiple=True, metavar="COLUMN", help="A column of --scores where higher is better."
+)
+@click.option("--lower", multiple=True, metavar="COLUMN", help="A column of --scores where lower is better.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="[default: DIR; for several, results/merged]",
+    help="The folder to write to. [default: DIR; for several, results/merged]",
 )
-@click.option("--reference", metavar="SELECTOR", help="Test the others against this one.")
-@click.option("--metric", metavar="NAME", help="Lead with this metric.")
+@click.option("--reference", metavar="SELECTOR", help="The selector that the others are tested against.")
+@click.option("--metric", metavar="NAME", help="The metric by which selectors are ranked first.")
 @click.option(
-    "--margin", type=click.FloatRange(min=0), help="A difference too small to matter. [default: 0.01]"
+    "--margin",
+    type=click.FloatRange(min=0),
+    help="A difference in score that is too small to matter. [default: 0.01]",
 )
 @click.option(
     "--only", multiple=True, metavar="NAMES", help="Compare these selectors, datasets or models alone."
 )
 @click.option("--order", multiple=True, metavar="NAMES", help="Put these selectors or datasets first.")
 @click.option("--rename", multiple=True, metavar="OLD=NEW", help="Show a selector, dataset or model as NEW.")
+@click.option("--k", metavar="K", help="The subset size that the paper shows. [default: the middle size]")
+@click.option("--model", metavar="NAME", help="The model that the paper shows. [default: the first]")
+@click.option(
+    "--post-hoc",
+    type=click.Choice(["wilcoxon", "nemenyi", "bonferroni_dunn"], case_sensitive=False),
+    help="The test in the critical-difference diagram. [default: wilcoxon]",
+)
+@click.option("--time-reference", metavar="SELECTOR", help="Show times as multiples of this selector's.")
 @click.option("--columns", type=click.IntRange(1, 2), help="Set LaTeX tables as table (1) or table* (2).")
-@click.option("--digits", type=click.IntRange(0, 10), help="Of a score, after the point.")
+@click.option("--digits", type=click.IntRange(0, 10), help="Decimal places of a score.")
 @click.option("--percent/--no-percent", default=None, help="Show scores such as accuracy in per cent.")
 @click.option("--box-plots/--no-box-plots", default=None, help="Draw the scores' spread on each dataset.")
 def command(
@@ -47,10 +62,10 @@ def command(
     rename: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Write tables, figures, paper.tex and report.html from stored results.
+    """Write tables, figures, paper.tex, appendix.tex and report.html from stored results.
 
-    With no DIR it takes the latest under results/. Several are merged. The flags for papers override the
-    config's `report:` section.
+    Without DIR, the latest folder under results/ is used. Several folders are merged into one study. The
+    flags override the config's `report:` section, and none of them recomputes a result.
     """
     if (higher or lower) and (folders or not scores):
         raise click.UsageError("--higher and --lower are for --scores alone: a study's metrics are known.")

@@ -5,18 +5,13 @@ from functools import cache
 
 from scipy import special
 
-from fsbench.stats.significance import LEVEL
+from fsbench.stats.significance import LEVEL, rank_error
 
 TEST_TITLES = {
     "wilcoxon": "Wilcoxon's signed-rank test with Holm's adjustment",
     "nemenyi": "Nemenyi's test",
     "bonferroni_dunn": "the Bonferroni-Dunn test",
 }
-
-
-def rank_error(n_datasets: int, n_selectors: int) -> float:
-    """The standard error of the difference of two mean ranks, if no selector is better than another."""
-    return math.sqrt(n_selectors * (n_selectors + 1) / (6 * n_datasets))
 
 
 def critical_difference(n_datasets: int, n_selectors: int, test: str) -> float:

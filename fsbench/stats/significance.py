@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special  # scipy.stats takes a second to import, and is left to the rare tests that need it
 
 LEVEL = 0.05
-_DIGITS = 12  # differences below this are rounding
-_LARGEST_EXACT = 100
+_DIGITS = 12  # differences beyond this decimal place are rounding errors
+_LARGEST_EXACT = 100  # differences; with more, Wilcoxon's test uses the normal approximation
 
 
 class Outcome(NamedTuple):
@@ -20,16 +20,28 @@ class Outcome(NamedTuple):
 
 
 def paired_t(differences: np.ndarray, test_share: float = 0.0, units: str = "datasets") -> Outcome:
-    """Two-sided. With `test_share`, test rows over training rows, it is Nadeau and Bengio's test."""
-    if len(differences) < 2:
-        return Outcome(reason=f"too few {units}")
-    if not differences.round(_DIGITS).any():
-        return Outcome(reason="identical")
-    error = standard_error(differences, test_share)
-    if round(error, _DIGITS) == 0:
-        return Outcome(reason="constant difference")
-    t = differences.mean() / error
-    return Outcome(t, 2 * special.stdtr(len(differences) - 1, -abs(t)))
+    """The two-sided paired t-test. With `test_share` (test / training rows) it is Nadeau and Bengio's."""
+    return paired_t_tests(differences[None], test_share, units)[0]
+
+
+def paired_t_tests(
+    differences: np.ndarray, test_share: float = 0.0, units: str = "datasets"
+) -> list[Outcome]:
+    """`paired_t` of each row of a matrix, in which NaN marks a missing difference."""
+    counts = (~np.isnan(differences)).sum(axis=1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        means = np.nansum(differences, axis=1) / counts
+        variances = np.nansum((differences - means[:, None]) ** 2, axis=1) / (counts - 1)
+        errors = np.sqrt(variances * (1 / counts + test_share))
+        statistics = means / errors
+    reasons = np.select(
+        [counts < 2, ~(abs(differences).round(_DIGITS) > 0).any(axis=1), errors.round(_DIGITS) == 0],
+        [f"too few {units}", "identical", "constant difference"],
+        "",
+    )
+    p_values = 2 * special.stdtr(counts - 1, -abs(statistics))
+    found = zip(statistics.tolist(), p_values.tolist(), reasons.tolist(), strict=True)
+    return [Outcome(reason=reason) if reason else Outcome(t, p) for t, p, reason in found]
 
 
 def standard_error(values: np.ndarray, test_share: float) -> float:
@@ -43,7 +55,7 @@ def interval(values: np.ndarray, test_share: float) -> tuple[float, float]:
 
 
 def score_interval(values: np.ndarray, test_share: float, bounds: tuple[float, float]) -> tuple[float, float]:
-    """The same, cut to what the metric can be."""
+    """The corrected 95% interval of a mean score, clipped to the metric's bounds."""
     low, high = interval(values, test_share)
     return max(low, bounds[0]), min(high, bounds[1])
 
@@ -59,8 +71,10 @@ def bayesian_t(differences: np.ndarray, test_share: float, margin: float) -> tup
 
 def ranks(scores: np.ndarray) -> np.ndarray:
     """Along the last axis, 1 for the largest; ties share their mean rank."""
-    own, others = scores.round(_DIGITS)[..., :, None], scores.round(_DIGITS)[..., None, :]
-    return (others > own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2
+    negated = -scores.round(_DIGITS)
+    # A stable sort numbers tied scores in their order, and sorting them reversed gives the reverse order.
+    forward, backward = (own.argsort(kind="stable").argsort() for own in (negated, negated[..., ::-1]))
+    return (forward + backward[..., ::-1]) / 2 + 1
 
 
 def friedman(scores: np.ndarray) -> tuple[Outcome, Outcome]:
@@ -81,45 +95,57 @@ def friedman(scores: np.ndarray) -> tuple[Outcome, Outcome]:
 
 def against_control(scores: np.ndarray, control: int) -> list[Outcome]:
     """Friedman's post-hoc z per selector (Demšar 2006), positive for a better rank than the control's."""
-    n, k = scores.shape
     means = ranks(scores).mean(axis=0)
-    zs = (means[control] - means) / math.sqrt(k * (k + 1) / (6 * n))
-    return [Outcome(z, 2 * special.ndtr(-abs(z))) for z in zs]
+    statistics = (means[control] - means) / rank_error(*scores.shape)
+    return [Outcome(z, 2 * special.ndtr(-abs(z))) for z in statistics]
+
+
+def rank_error(n_datasets: int, n_selectors: int) -> float:
+    """The standard error of the difference of two mean ranks, if no selector is better than another."""
+    return math.sqrt(n_selectors * (n_selectors + 1) / (6 * n_datasets))
 
 
 def wilcoxon(differences: np.ndarray) -> Outcome:
-    """Two-sided, without the zeros. Exact even with ties, where SciPy resamples for seconds."""
-    if len(differences) < 2:
-        return Outcome(reason="too few datasets")
-    signed = differences.round(_DIGITS)[differences.round(_DIGITS) != 0]
-    if not len(signed):
-        return Outcome(reason="identical")
-    if len(signed) > _LARGEST_EXACT:
-        from scipy import stats
-
-        return Outcome(*stats.wilcoxon(signed))
-    doubled = (2 * ranks(-abs(signed))).astype(int)
-    smaller = min(doubled[signed > 0].sum(), doubled[signed < 0].sum())
-    return Outcome(smaller / 2, min(2 * _chances_up_to(tuple(sorted(doubled.tolist())))[smaller], 1.0))
+    """The two-sided signed-rank test, without the zeros. It is exact with ties too, where SciPy resamples."""
+    return wilcoxon_tests(differences[None])[0]
 
 
-@lru_cache(256)
+def wilcoxon_tests(differences: np.ndarray) -> list[Outcome]:
+    """`wilcoxon` of each row of a matrix, in which NaN marks a missing difference."""
+    doubled = (2 * signed_ranks(differences)).astype(int)
+    weights, counts = np.sort(abs(doubled), axis=1), (~np.isnan(differences)).sum(axis=1)
+    smaller_sums = (weights.sum(axis=1) - abs(doubled.sum(axis=1))) // 2
+    outcomes = []
+    for i, (row, smaller) in enumerate(zip(weights.tolist(), smaller_sums.tolist(), strict=True)):
+        nonzero = tuple(row[row.count(0) :])
+        if counts[i] < 2 or not nonzero:
+            outcomes.append(Outcome(reason="too few datasets" if counts[i] < 2 else "identical"))
+        elif len(nonzero) > _LARGEST_EXACT:
+            from scipy import stats
+
+            outcomes.append(Outcome(*stats.wilcoxon(doubled[i][doubled[i] != 0])))
+        else:
+            outcomes.append(Outcome(smaller / 2, min(2 * _chances_up_to(nonzero).item(smaller), 1.0)))
+    return outcomes
+
+
+def signed_ranks(differences: np.ndarray) -> np.ndarray:
+    """Along the last axis, each difference's rank by size, with its sign. Zeros and NaN get 0."""
+    signed = np.nan_to_num(differences).round(_DIGITS)
+    return np.sign(signed) * (ranks(-abs(signed)) - (signed == 0).sum(axis=-1, keepdims=True))
+
+
+@lru_cache(4096)
 def _chances_up_to(weights: tuple[int, ...]) -> np.ndarray:
-    """The cumulative distribution of the sum, when each weight is included on the toss of a coin."""
+    """The cumulative distribution of the sum, when each weight is included with probability 1/2."""
     chances = np.r_[1.0, np.zeros(sum(weights))]
     for weight in weights:
         chances[weight:] += chances[:-weight].copy()
     return chances.cumsum() / 2 ** len(weights)
 
 
-def signed_rank_lead(differences: np.ndarray) -> float:
-    """Positive where Wilcoxon's test leans to the positive differences."""
-    signed = differences.round(_DIGITS)[differences.round(_DIGITS) != 0]
-    return float(ranks(-abs(signed)) @ np.sign(signed))
-
-
 def over_runs(first: np.ndarray, second: np.ndarray) -> Outcome:
-    """Wilcoxon's rank-sum test of independent runs; his signed-rank test against a deterministic value.
+    """Wilcoxon's rank-sum test of independent runs, or the signed-rank test against a deterministic value.
 
     The statistic is positive where the first tends to be larger.
     """
@@ -129,7 +155,7 @@ def over_runs(first: np.ndarray, second: np.ndarray) -> Outcome:
     if len(first) == len(second) == 1:
         return Outcome(reason="one run each")
     if min(len(first), len(second)) == 1:
-        return Outcome(signed_rank_lead(first - second), wilcoxon(first - second).p)
+        return Outcome(signed_ranks(first - second).sum(), wilcoxon(first - second).p)
     from scipy import stats
 
     wins, p = stats.mannwhitneyu(first, second)
@@ -137,12 +163,12 @@ def over_runs(first: np.ndarray, second: np.ndarray) -> Outcome:
 
 
 def least_p_over_runs(first: int, second: int) -> float:
-    """The p of that test when so many runs, without ties, do not overlap at all."""
+    """The least p-value that `over_runs` can give for these two numbers of runs."""
     return 2 / (2 ** max(first, second) if min(first, second) == 1 else math.comb(first + second, first))
 
 
 def holm(outcomes: list[Outcome]) -> list[float | None]:
-    """Adjusted p-values, over the tests that could be made."""
+    """Holm's adjusted p-values, over the tests that could be made."""
     made = sorted((outcome.p, i) for i, outcome in enumerate(outcomes) if outcome.p is not None)
     adjusted: list[float | None] = [None] * len(outcomes)
     running = 0.0

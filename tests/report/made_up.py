@@ -7,6 +7,7 @@ import pandas as pd
 
 from fsbench.report.analysis.build import compare_study
 from fsbench.report.analysis.csv_frames import METRICS
+from fsbench.report.analysis.standing import standing_of
 from fsbench.report.analysis.view_options import Choices
 from fsbench.report.write import report_tables
 from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, Result, Study
@@ -26,6 +27,7 @@ def dataset(name, width=8, folds=5, repeats=1, **fields):
         "checksum": f"{len(name):064x}",
         "n_rows": 100,
         "feature_names": [f"f{j}" for j in range(width)],
+        "metric": "r2" if fields.get("task") == "regression" else None,
         "classes": [] if fields.get("task") == "regression" else ["no", "yes"],
         "cv": ({"folds": folds} if folds > 1 else {"test_fraction": 0.3}) | {"repeats": repeats},
     }
@@ -75,7 +77,7 @@ def _result(rng, record, method, cell, score, is_search):
 
 
 def tables_of(study, rivals=None, **choices):
-    return {table.name: table for table in report_tables(compare_study(study, Choices(**choices), rivals))}
+    return report_tables(standing_of(compare_study(study, Choices(**choices), rivals)))
 
 
 def table(folder, name):

@@ -35,8 +35,8 @@ def test_the_headline_names_the_best_selector_and_agrees_with_friedman():
     text = headline(made_up(list("abcde"), ["ig", "mi", "su", "all"]))
     assert text.startswith('"su" has the best mean accuracy over 5 datasets: 0.6')
     assert "with all features" in text and "ranks differ (Friedman's test, p = 0.00" in text
-    assert "would take 8 of them" in text
-    assert "significantly better than ig and mi" in headline(
+    assert "for 6 pairs needs at least 8" in text
+    assert '"su" is significantly better than "mi" (Wilcoxon' in headline(
         made_up(list("abcdefgh"), ["ig", "mi", "su", "all"])
     )
 
@@ -190,7 +190,7 @@ def test_the_methods_text_gives_sizes_and_budgets():
         compare_study(made_up(["a"], ["jm_mc", search], ["ga"], runs=2, sizes=["2", "4"]), Choices())
     )
     text = methods.as_text()
-    assert "population 40, 2 iterations, up to 120 evaluations" in text and "k = 2 and k = 4" in text
+    assert "population 40, 2 iterations, up to 120 evaluations" in text and "k = 2 and 4" in text
     assert "run 2 times on every split" in text and "(s)" not in text
     assert r"Jeffries-Matusita method~\cite{sen2022} (jm\_mc)" in methods.as_latex()
 

@@ -1,4 +1,4 @@
-"""A study's results as stored: a row per split, per step of a search, and per subset of a front."""
+"""A study's results as stored: a row per split, per step of a search, and per subset of a Pareto front."""
 
 import json
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from fsbench.store.records import Cell, Study
 
 METRICS = ("accuracy", "f_measure", "auc", "balanced_accuracy", "kappa", "mcc", "auc_labels")
 # These follow the columns that every study has, and only in a study that has them.
-FURTHER_METRICS = (
+_FURTHER_METRICS = (
     *("r2", "rmse", "mae", "log_loss", "brier", "average_precision"),
     *("decoys_selected", "hypervolume"),
 )
@@ -30,19 +30,26 @@ def folds_frame(study: Study) -> pd.DataFrame:
     done = {cell: result for cell, result in study.results.items() if result}
     listed, place, results = _lister(study), _place(study), list(done.values())
     measured = {metric for result in results for metric in result.metrics}
-    metrics = [*METRICS, *(metric for metric in FURTHER_METRICS if metric in measured)]
+    further = dict.fromkeys([*_FURTHER_METRICS, *study.design.metrics, *sorted(measured)])
+    metrics = [*METRICS, *(metric for metric in further if metric in measured and metric not in METRICS)]
+    # A user's metric may be called `error` or `fitness`, like one of the file's other columns.
+    taken = {*Cell._fields, *_OUTCOME, "tuned"} - {*METRICS}
+    headers = {f"metric_{metric}" if metric in taken else metric: metric for metric in metrics}
     columns: dict[str, Any] = {
         **{key: [cell[j] for cell in done] for j, key in enumerate(place)},
         "status": ["failed" if result.error else "ok" for result in results],
         "n_selected": [None if result.error else len(result.features) for result in results],
         "features": [None if own.error else listed(cell.dataset, own.features) for cell, own in done.items()],
         **{key: [None if result.error else getattr(result, key) for result in results] for key in _EFFORT},
-        **{metric: [result.metrics.get(metric) for result in results] for metric in metrics},
+        **{key: [result.metrics.get(metric) for result in results] for key, metric in headers.items()},
         "error": [result.error or "" for result in results],
     }
-    for key in (*metrics, *_EFFORT, "n_selected"):
+    for key in (*headers, *_EFFORT, "n_selected"):
         columns[key] = pd.Series(np.array(columns[key], float)).astype("Int64" if key in _COUNTS else float)
-    return pd.DataFrame({key: columns[key] for key in (*place, *_OUTCOME, *metrics[len(METRICS) :])})
+    frame = pd.DataFrame({key: columns[key] for key in (*place, *_OUTCOME, *headers)})
+    if any(result.tuned for result in results):
+        frame["tuned"] = [json.dumps(result.tuned, ensure_ascii=False) for result in results]
+    return frame
 
 
 def traces_frame(study: Study) -> pd.DataFrame:
@@ -74,7 +81,7 @@ def _place(study: Study) -> tuple[str, ...]:
 
 
 def _lister(study: Study) -> Callable[[str, list[int]], str]:
-    """Writes a dataset's features as a JSON list of their names, each of which is encoded once."""
+    """A function that writes a subset as a JSON list of names. Each name is encoded only once."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     names = {record.name: list(map(encode, record.feature_names)) for record in study.design.datasets}
 

@@ -1,5 +1,6 @@
-"""Selectors set against each other in pairs: across datasets, within one, or over runs."""
+"""Selectors compared in pairs: across datasets, within one dataset, or over runs."""
 
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,10 +15,14 @@ from fsbench.stats.significance import LEVEL, Outcome
 class Contrast(NamedTuple):
     first: str
     second: str
-    gains: np.ndarray  # of the first over the second; positive is better, also for times
+    differences: np.ndarray  # the first's gains over the second: positive is better. NaN where undefined
     outcome: Outcome
-    adjusted: float | None  # Holm's p, within the family of contrasts
-    lean: float = 0.0  # positive where the test favours the first
+    adjusted: float | None  # Holm's p-value, within the family of contrasts
+    lean: float = 0.0  # positive where the test favours the first selector
+
+    @property
+    def gains(self) -> np.ndarray:
+        return known(self.differences)
 
     @property
     def significant(self) -> bool:
@@ -33,14 +38,18 @@ class Contrast(NamedTuple):
 
 def across_datasets(block: Block, metric: str) -> list[Contrast]:
     """Wilcoxon's test for every pair, on the complete datasets."""
-    scores, measure = block.pooled(metric)
-    columns = dict(zip(scores.columns, scores.to_numpy().T * measure.direction, strict=True))
-    tests = []
-    for a, b in combinations(columns, 2):
-        gains = columns[a] - columns[b]
-        lean = significance.signed_rank_lead(gains)
-        tests.append(Contrast(a, b, gains, significance.wilcoxon(gains), None, lean))
-    return _adjusted(tests)
+    if metric not in block.tests:
+        scores, measure = block.pooled(metric)
+        signed, (first, second) = scores.to_numpy().T * measure.direction, np.triu_indices(scores.shape[1], 1)
+        pairs = list(combinations(scores.columns, 2))
+        block.tests[metric] = signed_rank_contrasts(pairs, signed[first] - signed[second])
+    return block.tests[metric]
+
+
+def signed_rank_contrasts(pairs: Sequence[tuple[str, str]], gains: np.ndarray) -> list[Contrast]:
+    """Wilcoxon's test of each pair's row of gains."""
+    leans = significance.signed_ranks(gains).sum(axis=1).tolist()
+    return _family(pairs, gains, significance.wilcoxon_tests(gains), leans)
 
 
 def against_control(block: Block, metric: str, control: str) -> list[Contrast]:
@@ -49,71 +58,75 @@ def against_control(block: Block, metric: str, control: str) -> list[Contrast]:
     if control not in scores or len(scores) < 2:
         return []
     signed, place = scores.to_numpy() * block.measures[metric].direction, list(scores).index(control)
-    outcomes = zip(scores, signed.T, significance.against_control(signed, place), strict=True)
-    return _adjusted(
-        [
-            Contrast(selector, control, own - signed[:, place], outcome, None, outcome.statistic or 0)
-            for selector, own, outcome in outcomes
-            if selector != control
-        ]
-    )
+    outcomes = significance.against_control(signed, place)
+    del outcomes[place]
+    pairs = [(selector, control) for selector in scores if selector != control]
+    return _family(pairs, np.delete(signed.T - signed[:, place], place, axis=0), outcomes)
 
 
 def within_dataset(block: Block, dataset: str, metric: str, reference: str | None) -> list[Contrast]:
-    """The corrected t-test of each selector against the reference or, without one, of every pair."""
-    entries, direction = block.entries_on(dataset), block.measures[metric].direction
-    values = {s: entry.per_split(metric) for s, entry in entries.items() if not np.isnan(entry.mean(metric))}
-    pairs = [(s, reference) for s in values if s != reference and reference in values]
-    share, tests = tested_share(block, dataset), []
-    for a, b in combinations(values, 2) if reference is None else pairs:
-        gains = known(direction * (values[a] - values[b]))
-        outcome = (
-            significance.paired_t(gains, share, "splits") if share else Outcome(reason="one fixed split")
-        )
-        tests.append(Contrast(a, b, gains, outcome, None, outcome.statistic or 0))
-    return _adjusted(tests)
+    """The corrected t-test of each selector against the reference or, without a reference, of every pair."""
+    entries = {s: e for s, e in block.entries_on(dataset).items() if e.mean(metric) == e.mean(metric)}
+    pairs = [(s, reference) for s in entries if s != reference and reference in entries]
+    if not (pairs := list(combinations(entries, 2)) if reference is None else pairs):
+        return []
+    first, second = (
+        np.array([entries[s].per_split(metric) for s in side]) for side in zip(*pairs, strict=True)
+    )
+    gains, entry = block.measures[metric].direction * (first - second), next(iter(entries.values()))
+    if entry.test_share is None:
+        return _family(pairs, gains, [Outcome(reason=entry.untestable)] * len(pairs))
+    return _family(pairs, gains, significance.paired_t_tests(gains, entry.test_share, "splits"))
 
 
 def over_runs(block: Block, dataset: str, metric: str, reference: str) -> list[Contrast]:
     """Wilcoxon's test of each selector's runs against the reference's."""
     direction = block.measures[metric].direction
     runs = {s: direction * entry.per_run(metric) for s, entry in block.entries_on(dataset).items()}
-    theirs, tests = runs.pop(reference, np.empty(0)), []
-    for selector, own in runs.items():
-        if len(own) and len(theirs):
-            outcome = significance.over_runs(own, theirs)
-            tests.append(
-                Contrast(selector, reference, own - theirs.mean(), outcome, None, outcome.statistic or 0)
-            )
-    return _adjusted(tests)
-
-
-def tested_share(block: Block, dataset: str) -> float | None:
-    return next((entry.test_share for entry in block.entries_on(dataset).values()), None)
+    theirs = runs.pop(reference, np.empty(0))
+    runs = {selector: own for selector, own in runs.items() if len(own) and len(theirs)}
+    outcomes = [significance.over_runs(own, theirs) for own in runs.values()]
+    return _family([(s, reference) for s in runs], (own - theirs.mean() for own in runs.values()), outcomes)
 
 
 def score_interval(block: Block, dataset: str, selector: str, metric: str) -> tuple[float, float] | None:
-    """The corrected 95% interval of a mean score, where there are splits to make one."""
+    """The corrected 95% interval of a mean score, where the splits allow one."""
     entry = block.entries.get((dataset, selector))
     if not entry or not entry.test_share or len(values := known(entry.per_split(metric))) < 2:
         return None
     return significance.score_interval(values, entry.test_share, block.measures[metric].bounds)
 
 
+def beaten(contrasts: Iterable[Contrast]) -> set[tuple[str, str]]:
+    """The (winner, loser) of each significant difference on whose direction the test and the means agree."""
+    clear = [c for c in contrasts if c.significant and c.lean * c.gains.sum() > 0]
+    return {(c.first, c.second) if c.lean > 0 else (c.second, c.first) for c in clear}
+
+
 def alike_groups(order: list[str], contrasts: list[Contrast]) -> list[list[str]]:
-    """Groups such that two selectors share one exactly when their difference is not significant."""
-    alike = {frozenset(contrast[:2]) for contrast in contrasts if not contrast.significant}
-    groups: list[list[str]] = []
+    """Groups such that two selectors share a group exactly when their difference is not significant."""
+    alike: dict[str, set[str]] = {selector: set() for selector in order}
+    for contrast in (contrast for contrast in contrasts if not contrast.significant):
+        alike[contrast.first].add(contrast.second)
+        alike[contrast.second].add(contrast.first)
+    groups: list[set[str]] = []
     for first, second in combinations(order, 2):
-        if {first, second} in alike and not any(first in group and second in group for group in groups):
+        if second in alike[first] and not any(first in group and second in group for group in groups):
             members = {first, second}
             for other in order[order.index(first) :] + order[: order.index(first)][::-1]:
-                if all({other, member} in alike for member in members):
+                if members <= alike[other]:
                     members.add(other)
-            groups.append([selector for selector in order if selector in members])
-    return groups
+            groups.append(members)
+    return [[selector for selector in order if selector in members] for members in groups]
 
 
-def _adjusted(family: list[Contrast]) -> list[Contrast]:
-    adjusted = significance.holm([contrast.outcome for contrast in family])
-    return [contrast._replace(adjusted=p) for contrast, p in zip(family, adjusted, strict=True)]
+def _family(
+    pairs: Sequence[tuple[str, str]],
+    gains: Iterable[np.ndarray],
+    outcomes: list[Outcome],
+    leans: Sequence[float] | None = None,
+) -> list[Contrast]:
+    """Contrasts with Holm's adjustment over them all. By default each leans as its statistic does."""
+    leans = [outcome.statistic or 0 for outcome in outcomes] if leans is None else leans
+    members = zip(pairs, gains, outcomes, significance.holm(outcomes), leans, strict=True)
+    return [Contrast(*pair, *rest) for pair, *rest in members]

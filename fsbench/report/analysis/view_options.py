@@ -6,11 +6,9 @@ from typing import Any
 
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
-from fsbench.report.analysis.blocks import Row
+from fsbench.report.analysis.outside_scores import PRINTED, Row
 from fsbench.report_options import ReportOptions
 from fsbench.store.records import Cell, MethodRecord, Study
-
-PRINTED = " (printed)"
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Choices:
 
 
 def find_name(typed: str, known: Iterable[str]) -> str | None:
-    """A rival's printed numbers are also found without their mark."""
+    """The name of a selector from outside scores is also found without its mark."""
     known = list(known)
     return match_name(typed, known) or match_name(typed + PRINTED, known)
 
@@ -37,9 +35,9 @@ def no_such(typed: str, known: Iterable[str]) -> str:
 
 
 class Naming:
-    """The selectors, datasets and models to show, in order, each from its own name to the one shown.
+    """The selectors, datasets and models to show, in order, as mappings from stored to display names.
 
-    An unknown name is refused in a flag. From the config it gets a remark, since the study has run by now.
+    An unknown name in a flag is refused. One in the config gets a remark, since the study has run by now.
     """
 
     def __init__(
@@ -75,13 +73,13 @@ class Naming:
         return [name for names in self._kinds for name in names]
 
     def _find(self, typed: str) -> str | None:
-        """By its own name, else by the one shown."""
+        """The stored name that was typed, or whose display name was typed."""
         shown = {new: old for names in reversed(self._kinds) for old, new in names.items()}
         own = next(filter(None, (find_name(typed, names) for names in self._kinds)), None)
         return own or shown.get(find_name(typed, shown) or "")
 
     def _split(self, text: str) -> tuple[str, str]:
-        """A grid's labels have an equals sign of their own."""
+        """OLD=NEW as a pair. OLD may hold equals signs, as a grid's labels do."""
         cuts = [(text[:i], text[i + 1 :]) for i, letter in enumerate(text) if letter == "="]
         if not cuts:
             raise InputError(f'Write --rename as OLD=NEW; "{text}" has no "=".')
@@ -93,7 +91,7 @@ class Naming:
         if not new.strip():
             raise InputError(f'The new name for "{typed}" is empty.')
         if (old := self._find(typed)) is None:
-            self._unknown("rename", typed)
+            self._unknown("rename", typed, self._known)
             return
         names = next(names for names in self._kinds if old in names)
         names[old] = new.strip() + PRINTED if old.endswith(PRINTED) else new.strip()
@@ -106,14 +104,40 @@ class Naming:
                 name, grid = self._find(word), match_name(word, set(self._grids.values()))
                 members = [label for label, own in self._grids.items() if own == grid]
                 if not name and not members:
-                    self._unknown(key, word)
+                    self._unknown(key, word, self._known)
                 meant += [name, *members] if name else members
         return meant
 
-    def _unknown(self, key: str, typed: str) -> None:
+    def _unknown(self, key: str, typed: str, known: Iterable[str]) -> None:
         if key in self._choices.options:
-            raise InputError(no_such(typed, self._known))
-        self.remarks.append(f"The config's `report: {key}` is partly ignored. {no_such(typed, self._known)}")
+            raise InputError(no_such(typed, known))
+        self.remarks.append(f"A name in the config's `report: {key}` is ignored. {no_such(typed, known)}")
+
+    def shown_model(self, typed: str | None, known: set[str]) -> str | None:
+        """The display name of the model that the option `model` names."""
+        if typed is None:
+            return None
+        if (model := self.models.get(self._find(typed) or "")) not in known:
+            self._unknown("model", typed, sorted(known))
+        return model
+
+    def timed_by(self, typed: str | None, labels: list[str]) -> str | None:
+        """The stored label that the option `time_reference` names. That selector need not be shown."""
+        if typed is None:
+            return None
+        if (label := match_name(typed, labels) or self._find(typed)) not in labels:
+            self._unknown("time_reference", typed, labels)
+            return None
+        return label
+
+    def shown_k(self, typed: float | str | None, known: list[str]) -> str | None:
+        """The block's k that the option `k` names. A config may give a share as a fraction."""
+        if typed is None:
+            return None
+        text = f"{typed * 100:.10g}%" if isinstance(typed, float) and typed < 1 else str(typed)
+        if (k := match_name(self.shown_size(text), known)) is None:
+            self._unknown("k", f"k = {text}", [f"k = {own}" for own in known])
+        return k
 
     def shown_size(self, k: str) -> str:
         donor = k.removeprefix("same_as:")

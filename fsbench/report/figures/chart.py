@@ -13,7 +13,7 @@ COLOURS = [f"#{code}" for code in _COLOURS.split()]
 class Series:
     """`low` and `high` bound a band, or with dots and bars an interval.
 
-    Bars lie flat: `x` holds their names. A box has no `x`, and `y` holds its sample.
+    Bars are horizontal, and `x` holds their names. A box has no `x`, and `y` holds its sample.
     """
 
     name: str
@@ -27,8 +27,8 @@ class Series:
 @dataclass
 class Panel:
     title: str
-    across: str
-    up: str
+    across: str  # the label of the x axis
+    up: str  # the label of the y axis
     series: list[Series]
     log_across: bool = False
 

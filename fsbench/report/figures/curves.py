@@ -1,13 +1,14 @@
-"""A study's charts of curves: against k, against a parameter, along a search and along a front."""
+"""A study's charts of curves: against k, against a parameter, along a search and along a Pareto front."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from fsbench.report.analysis.comparison import Block, Comparison, relative
+from fsbench.report.analysis.fitness import Objective, objectives
 from fsbench.report.analysis.front_quality import SIDES, attainment, front_points
 from fsbench.report.analysis.scores import Entry, known
 from fsbench.report.figures.chart import Chart, Panel, Series
@@ -16,11 +17,12 @@ from fsbench.store.records import MethodRecord
 _STEPS_OF_A_SEARCH = 81
 _WIDEST_LINEAR = 30  # times the smallest value; a wider range gets a logarithmic axis
 _Points = dict[str, dict[str, Any]]  # by a selector's label, its values of the parameters that vary
+_Made = dict[str, tuple[str, str, Iterator[Panel]]]  # by its kind, a chart's title, caption and panels
 
 
 def file_stem(comparison: Comparison, block: Block, *words: str) -> str:
-    """Where there are several blocks, the name says which."""
-    suffix = [block.kind, block.classifier, f"k{block.k}"] if len(comparison.blocks) > 1 else []
+    """The name of a figure's files. In a study of several blocks it names the block."""
+    suffix = [block.kind_in_files, block.classifier, f"k{block.k}"] if len(comparison.blocks) > 1 else []
     return safe_stem(*words, *suffix)
 
 
@@ -32,8 +34,8 @@ def titled(title: str, place: str) -> str:
     return f"{title} ({place})" if place else title
 
 
-def against_k(blocks: list[Block]) -> Chart:
-    """For blocks that differ in k alone."""
+def against_k(blocks: list[Block], selectors: list[str]) -> Chart:
+    """For blocks that differ in k alone: a panel per dataset, after one of their mean."""
     first, counted = blocks[0], all(block.k.isdigit() for block in blocks)
     blocks = sorted(blocks, key=lambda block: int(block.k)) if counted else blocks
     lead, sizes = first.measures[first.lead], [block.k for block in blocks]
@@ -49,33 +51,50 @@ def against_k(blocks: list[Block]) -> Chart:
         pooled = lead.relative() if lead.in_target_units else lead
         curves.insert(0, (f"mean of {len(whole)} datasets", pooled, pd.DataFrame(mean, sizes, means.columns)))
     places = list(map(int, sizes)) if counted else sizes
-    panels = [
-        Panel(title, "k", own.label, [Series(s, places, (curve[s] * own.scale).tolist()) for s in curve])
-        for title, own, curve in curves
-        if curve.notna().any(axis=None)
-    ]
+    panels = []
+    for title, own, curve in curves:
+        lines = zip(curve.columns, (curve.to_numpy().T * own.scale).tolist(), strict=True)
+        series = [Series(s, places, line, style=_style(first, s)) for s, line in lines if s in selectors]
+        if series and curve.notna().any(axis=None):
+            panels.append(Panel(title, "k", own.label, series))
     title = titled("Score against k", ", ".join(filter(None, [first.kind, first.classifier])))
     caption = "Picking the best k from these curves is optimistic."
-    return Chart(safe_stem("against_k", first.kind, first.classifier), title, caption, panels)
+    if first.own_size:
+        caption += " A dashed line is a selector that k does not apply to."
+    return Chart(safe_stem("against_k", first.kind_in_files, first.classifier), title, caption, panels)
+
+
+def _style(block: Block, selector: str) -> Literal["line", "dashed"]:
+    return "dashed" if selector in block.own_size else "line"
 
 
 def block_charts(comparison: Comparison, block: Block) -> dict[str, Chart]:
-    """By their kind, those that have something to show."""
+    """The block's charts that have something to show, by their kind."""
     band = "The band holds the middle half of the searches."
+    progress = _convergence(block, objectives(comparison, block))
+    made: _Made = {"convergence": ("Convergence", f"The mean of the best fitness so far. {band}", progress)}
+    for side, rows in SIDES.items():
+        caption = f"The least {rows} error that half of the Pareto fronts reach at each size or below. {band}"
+        made[f"attainment_{side}"] = f"Median attainment, {rows} rows", caption, _attainment(block, side)
+    return _charts(comparison, block, made) | score_charts(comparison, block)
+
+
+def score_charts(comparison: Comparison, block: Block) -> dict[str, Chart]:
+    """Those of the block's charts that show its leading metric."""
     varied = "Picking the best value from these curves is optimistic."
     methods = comparison.design.selectors if comparison.design else []
-    made = {
-        "convergence": ("Convergence", f"The mean of the best fitness so far. {band}", _convergence(block)),
+    made: _Made = {
         "sweep": ("One parameter varied", varied, _varied(block, _sweeps(methods))),
         "sensitivity": ("Sensitivity to parameters", varied, _varied(block, _grids(methods))),
     }
-    for side, rows in SIDES.items():
-        caption = f"The least {rows} error that half of a search's fronts reach at each size or below. {band}"
-        made[f"attainment_{side}"] = f"Median attainment, {rows} rows", caption, _attainment(block, side)
     if comparison.options.box_plots:
         caption = "Each box spans the middle half of the scores, and whiskers reach up to 1.5 boxes further."
         made["box_plots"] = "Spread of the scores", caption, _boxes(block)
-    scope = comparison.scope(block)
+    return _charts(comparison, block, made, block.lead)
+
+
+def _charts(comparison: Comparison, block: Block, made: _Made, metric: str | None = None) -> dict[str, Chart]:
+    scope = comparison.scope(block, metric)
     return {
         kind: Chart(file_stem(comparison, block, kind), titled(title, block.title), caption, panels, scope)
         for kind, (title, caption, found) in made.items()
@@ -83,20 +102,25 @@ def block_charts(comparison: Comparison, block: Block) -> dict[str, Chart]:
     }
 
 
-def _convergence(block: Block) -> Iterator[Panel]:
+def _convergence(block: Block, optimised: dict[Objective, list[str]]) -> Iterator[Panel]:
+    """Searches share a panel only if they optimised the same objective."""
     for dataset in block.datasets:
-        series = []
-        for selector, entry in block.entries_on(dataset).items():
-            if all(len(result.trace) > 1 for result in entry.results):
-                traces = [np.array(result.trace) for result in entry.results]
-                first, last = (max(trace[end, 0] for trace in traces) for end in (0, -1))
-                steps = np.unique(np.linspace(first, last, _STEPS_OF_A_SEARCH).round())
-                best = np.array([t[np.searchsorted(t[:, 0], steps, "right") - 1, 1] for t in traces])
-                low, high = np.quantile(best, [0.25, 0.75], axis=0).tolist()
-                series.append(
-                    Series(selector, steps.tolist(), best.mean(axis=0).tolist(), low, high, "curve")
-                )
-        yield Panel(dataset, "subsets proposed", "best fitness (a training figure)", series)
+        entries = block.entries_on(dataset)
+        for objective, searches in optimised.items():
+            traced = [
+                s for s in searches if s in entries and all(len(r.trace) > 1 for r in entries[s].results)
+            ]
+            up = objective.title if len(optimised) > 1 else "best fitness (a training figure)"
+            yield Panel(dataset, "subsets proposed", up, [_progress(s, entries[s]) for s in traced])
+
+
+def _progress(selector: str, entry: Entry) -> Series:
+    traces = [np.array(result.trace) for result in entry.results]
+    first, last = (max(trace[end, 0] for trace in traces) for end in (0, -1))
+    steps = np.unique(np.linspace(first, last, _STEPS_OF_A_SEARCH).round())
+    best = np.array([trace[np.searchsorted(trace[:, 0], steps, "right") - 1, 1] for trace in traces])
+    low, high = np.quantile(best, [0.25, 0.75], axis=0).tolist()
+    return Series(selector, steps.tolist(), best.mean(axis=0).tolist(), low, high, "curve")
 
 
 def _attainment(block: Block, side: str) -> Iterator[Panel]:

@@ -17,12 +17,12 @@ _LINES: dict[str, dict[str, Any]] = {
     "curve": {"markevery": 0.25},
     "steps": {"drawstyle": "steps-post", "markersize": 2.5},
     "dots": {"linestyle": "", "markersize": 6},
-    "dashed": {"linestyle": "--", "marker": ""},
+    "dashed": {"linestyle": "--", "markevery": [0]},
 }
 
 
 def chart_figure(chart: Chart, selectors: Sequence[str] = ()) -> Figure:
-    """A series named as one of `selectors` gets that selector's look."""
+    """A series named as one of `selectors` gets that selector's colour and marker."""
     panels, names = chart.panels[:_MOST_PANELS], list(dict.fromkeys([*selectors, *chart.series_names()]))
     columns = {1: 1, 2: 2, 4: 2}.get(len(panels), 3 if len(panels) <= 12 else 4)
     if len(panels) > 1 and panels[0].title == panels[1].title:  # pairs that belong side by side

@@ -1,4 +1,4 @@
-"""Figures that are a grid of shaded numbers. Each gives None where it has nothing to show."""
+"""Figures that are a grid of shaded numbers. Each function returns None where it has nothing to show."""
 
 from functools import cache
 
@@ -43,7 +43,7 @@ def frequencies(comparison: Comparison, block: Block, dataset: str) -> Figure | 
 
 
 def _map(depths: np.ndarray, numbers: pd.DataFrame, meaning: str, palette: str) -> Figure:
-    """A shape per shade and a stamp per digit, since an object for each cell takes seconds to draw."""
+    """All cells of one shade are one path, since a matplotlib object for each cell takes seconds to draw."""
     rows, columns = list(map(short, numbers.index)), list(map(short, numbers.columns))
     width = max(2.2 + 0.06 * max(map(len, rows)) + 0.42 * len(columns), 6)
     figure = blank(width, 1.3 + 0.2 * max(len(rows), 10) + 0.045 * max(map(len, columns)))
@@ -75,7 +75,7 @@ class _Numbers(Artist):
         super().__init__()
         self.set(zorder=3, in_layout=False)
         self._to_screen = axes.transData
-        # By letter and ink: a cell's centre, and how many points to the right of it the letter starts.
+        # By letter and colour: a cell's centre, and how many points to the right of it the letter starts.
         self._places: dict[tuple[str, str], list[tuple[float, float, float]]] = {}
         for (i, j), value in np.ndenumerate(numbers):
             text, ink = _brief(value), "white" if on_dark[i, j] else "black"

@@ -1,4 +1,4 @@
-"""Figures of our scores beside printed ones. Each gives None where it has nothing to show."""
+"""Figures of our scores beside printed ones. Each returns None where it has nothing to show."""
 
 import numpy as np
 import pandas as pd

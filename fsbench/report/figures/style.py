@@ -1,4 +1,4 @@
-"""What all figures for print share: the style, one look per selector, and saving."""
+"""What all figures for print share: the style, one colour and marker per selector, and saving."""
 
 import io
 import warnings
@@ -64,7 +64,7 @@ def blank(width: float, height: float) -> Figure:
 
 
 def name_rows(axes: Axes, names: Iterable[str], first: float = 0) -> None:
-    """In place of ticks, each of which is five objects and is measured several times over."""
+    """Label the rows with plain text, which matplotlib draws far more quickly than ticks."""
     axes.set_yticks([])
     beside = axes.get_yaxis_transform() + ScaledTranslation(-0.05, 0, axes.figure.dpi_scale_trans)
     for row, name in enumerate(names):
@@ -95,8 +95,9 @@ def add_legend(figure: Figure, selectors: list[str], shown: list[str]) -> None:
 
 
 def saved(figure: Figure, name: str, title: str) -> Files:
-    figure.suptitle("\n".join(short(line, 100) for line in title.split("\n")), fontsize=11)
-    # Laid out once, where saving would draw twice to do it.
+    """The figure's PNG and PDF, by their paths in a report's folder."""
+    figure.suptitle("\n".join(short(line, 100) for line in title.split("\n")), fontsize=11, gid="title")
+    # The layout is done here, since saving would draw the figure twice to do it.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
@@ -106,3 +107,9 @@ def saved(figure: Figure, name: str, title: str) -> Files:
     with closing(pypdfium2.PdfDocument(pdf.getvalue())) as document:
         document[0].render(scale=_DOTS_PER_INCH / 72).to_pil().save(png, "png", compress_level=3)
     return {f"figures/{name}.png": png.getvalue(), f"figures/{name}.pdf": pdf.getvalue()}
+
+
+def title_height(figure: Figure) -> float:
+    """How many points at the top of a saved figure its title takes."""
+    title = next(text for text in figure.texts if text.get_gid() == "title")
+    return (figure.bbox.height - title.get_window_extent().y0) * 72 / figure.dpi

@@ -3,9 +3,11 @@
 import base64
 import gzip
 import math
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
+from itertools import compress
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -13,11 +15,11 @@ from markupsafe import Markup
 from fsbench.report.figures.chart import Chart
 from fsbench.report.tables.table import Section, Shown
 
-# Past these a browser grows slow, so further rows stay packed until they are searched or asked for.
+# Past these limits a browser grows slow, so further rows stay packed until they are shown or searched.
 _ROWS_PER_SECTION, _CELLS_PER_PAGE = 600, 80_000
 _ROWS_ON_A_FULL_PAGE = 40
 _MOST_CELLS_PACKED = 2_000_000  # about 3 MB
-_LONG_TEXT = 40
+_LONG_NAME, _LONG_TEXT = 20, 40  # characters
 
 
 def packed(text: str) -> str:
@@ -51,28 +53,35 @@ class Grid(NamedTuple):
     rows: Markup
     footer: Markup
     n_shown: int
-    every_row: str  # packed, where not all are shown and the page has room for them
+    first_rows: str  # packed, in place of `rows`, once the page holds as many cells as it can
+    every_row: str  # packed, where not all rows are shown at first
 
 
 class Grids:
-    """Makes the rows of a page's tables, within the page's room."""
+    """Makes the rows of a page's tables, within limits on the page's size."""
 
     def __init__(self) -> None:
         self._room, self._packed_room = _CELLS_PER_PAGE, _MOST_CELLS_PACKED
 
     def of(self, section: Section) -> Grid:
-        width = len(section.header)
-        fits = min(len(section.rows), _ROWS_PER_SECTION) * width <= self._room
-        shown = section.leading(_ROWS_PER_SECTION if fits else _ROWS_ON_A_FULL_PAGE)
-        self._room -= sum(shown) * width
-        every_row = ""
+        width, n_labels = len(section.header), section.n_labels
+        shown = section.leading(_ROWS_PER_SECTION if self._packed_room > 0 else _ROWS_ON_A_FULL_PAGE)
+        rows = _rows(compress(section.rows, shown), n_labels)
+        first_rows = every_row = ""
+        if sum(shown) * width <= self._room:
+            self._room -= sum(shown) * width
+        else:
+            self._packed_room -= sum(shown) * width
+            rows, first_rows = Markup(), packed(rows)
         if not all(shown) and len(shown) * width <= self._packed_room:
             self._packed_room -= len(shown) * width
-            every_row = packed(_rows(section.rows, section.n_labels))
-        leading = (row for row, is_shown in zip(section.rows, shown, strict=True) if is_shown)
-        return Grid(
-            _rows(leading, section.n_labels), _rows(section.footer, section.n_labels), sum(shown), every_row
-        )
+            every_row = packed(_rows(section.rows, n_labels))
+        return Grid(rows, _rows(section.footer, n_labels), sum(shown), first_rows, every_row)
+
+
+def with_code(text: str) -> Markup:
+    """Escaped text, in which `code` between backticks is set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(str(text))))
 
 
 def _rows(rows: Iterable[list[Shown]], n_labels: int) -> Markup:
@@ -88,7 +97,10 @@ def _cell(cell: Shown, is_label: bool) -> str:
     if cell.mark:
         text += f"<sup>{escape(cell.mark)}</sup>"
     if is_label:
-        return f'<td class="name">{text}</td>'
+        # A long name may break after an underscore, which is better than in the middle of a word.
+        return f'<td class="name">{text.replace("_", "_<wbr>") if len(text) > _LONG_NAME else text}</td>'
     if cell.shade:
         return f'<td class="s{math.ceil(4 * cell.shade)}">{text}</td>'
-    return f'<td class="long">{text}</td>' if len(cell.text) > _LONG_TEXT else f"<td>{text}</td>"
+    return (
+        f'<td class="long">{with_code(cell.text)}</td>' if len(cell.text) > _LONG_TEXT else f"<td>{text}</td>"
+    )

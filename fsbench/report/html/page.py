@@ -1,6 +1,5 @@
 """One HTML page that works offline: parts under a contents bar, with answers, tables and charts."""
 
-import base64
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,16 +14,18 @@ import jinja2
 
 from fsbench.report.figures.chart import COLOURS, Chart
 from fsbench.report.files import table_stem
-from fsbench.report.html.data import Grids, chart_data, packed
+from fsbench.report.html.data import Grids, chart_data, packed, with_code
 from fsbench.report.tables.table import Table
 
 _ASSETS = Path(__file__).with_name("assets")
-_LONGEST_COPY, _ALL_COPIES = 200_000, 4_000_000  # letters of the files that the page holds, to be copied
+_LONGEST_COPY, _ALL_COPIES = 200_000, 4_000_000  # characters of the files that the page holds for copying
 Scope = dict[str, str]  # the block or metric under which an item is shown
 
 
 @dataclass
 class Answer:
+    """A verdict, set apart at the top of its part."""
+
     heading: str
     sentences: list[str]
     scope: Scope = field(default_factory=dict)
@@ -44,16 +45,14 @@ class Live:
     name: str
     title: str
     caption: str
-    figures: list[tuple[str, Scope]] = field(default_factory=list)  # its versions for print, by name
+    figures: list[tuple[str, Scope]] = field(default_factory=list)  # the names of its figure files
 
 
 @dataclass
-class Picture:
-    """A figure for print, among the files."""
+class Notice:
+    """A line that says why something is not on the page."""
 
-    name: str
-    title: str
-    caption: str
+    text: str
     scope: Scope = field(default_factory=dict)
 
 
@@ -80,7 +79,7 @@ class Downloads:
 @dataclass
 class Part:
     heading: str
-    items: Sequence[Answer | Table | Folded | Chart | Live | Picture | Passage | Terms | Downloads]
+    items: Sequence[Answer | Table | Folded | Chart | Live | Notice | Passage | Terms | Downloads]
     short: str = ""  # in the contents bar, for a long heading
 
 
@@ -132,7 +131,7 @@ def _template() -> jinja2.Template:
         "stem": table_stem,
         "identity": id,
         "address": quote,
-        "base64": lambda content: base64.b64encode(content).decode(),
+        "with_code": with_code,
     }
     environment.tests["answer"] = lambda item: isinstance(item, Answer)
     return environment.get_template("page.html")

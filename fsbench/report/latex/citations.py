@@ -1,9 +1,18 @@
 """What the built-in methods are called in a paper, and the BibTeX for those that a study used."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+
+from fsbench.report.latex.escape import prose
+from fsbench.report.text.phrases import printable
+from fsbench.store.records import DatasetRecord
+
+# A citation's place in a text. Users' names are made printable, so none can hold these marks.
+CITATION = re.compile("\x02(.*?)\x03")
+_DATASET = "data:"  # begins the topic and the BibTeX key of a dataset's source
 
 SELECTOR_TITLES = {
     "auto": "fsbench's automatic selector",
@@ -25,6 +34,7 @@ SELECTOR_TITLES = {
     "cfs": "correlation-based feature selection",
     "anova": "the F-test",
     "correlation": "correlation with the target",
+    "cox": "the univariate Cox score test",
     "variance": "ranking by variance",
     "l1": "an L1-penalised linear model",
     "forest": "random forest importance",
@@ -34,7 +44,7 @@ SELECTOR_TITLES = {
     "shap": "SHAP importance",
     "rfecv": "cross-validated recursive feature elimination",
     "boruta": "Boruta",
-    "ipss": "integrated path stability selection",
+    "ipss": "a variant of integrated path stability selection",
     "dss": "the dependency-based search strategy",
     "ga": "a genetic algorithm",
     "pso": "particle swarm optimisation",
@@ -47,7 +57,7 @@ SELECTOR_TITLES = {
     "nsga2": "NSGA-II",
     "sparse_ea": "SparseEA",
     "daea": "the duplication analysis-based evolutionary algorithm",
-    "pareto": "fsbench's front search",
+    "pareto": "fsbench's Pareto front search",
     "sfs": "sequential forward selection",
     "sbs": "sequential backward selection",
     "sffs": "sequential floating forward selection",
@@ -66,7 +76,33 @@ MODEL_TITLES = {
     "linear": "a penalised linear model",
     "forest": "a random forest",
     "lightgbm": "LightGBM",
+    "xgboost": "XGBoost",
+    "catboost": "CatBoost",
 }
+# What a reader of the paper must be told of a selector that no publication describes as it is here.
+SELECTOR_NOTES = {
+    "ipss": (
+        "The variant of integrated path stability selection departs from the published method in its "
+        "exponent, the end of its threshold grid, its base learner and a screening step; its error rate was "
+        "checked by simulation."
+    ),
+}
+
+
+def cite(topic: str) -> str:
+    """The mark that stands for a citation in a text, until the text is set as LaTeX or as plain text."""
+    return f"\x02{printable(topic)}\x03"
+
+
+def dataset_topic(record: DatasetRecord) -> str:
+    """Datasets with the same credit share a citation. A dataset without a known source has none."""
+    source = _source(record)
+    return source and _DATASET + hashlib.sha256(source.encode()).hexdigest()[:8]
+
+
+def _source(record: DatasetRecord) -> str:
+    origin = record.origin
+    return origin.get("credit") or ", ".join(origin[key] for key in ("title", "url") if key in origin)
 
 
 @cache
@@ -78,9 +114,20 @@ def _library() -> list[tuple[set[str], str, str]]:
 
 
 def keys_for(topic: str) -> list[str]:
-    return [key for topics, key, _ in _library() if topic in topics]
+    return (
+        [topic] if topic.startswith(_DATASET) else [key for topics, key, _ in _library() if topic in topics]
+    )
 
 
-def bibliography(topics: Iterable[str]) -> str:
+def bibliography(topics: Iterable[str], datasets: Iterable[DatasetRecord] = ()) -> str:
     used = set(topics)
-    return "\n".join(entry.replace("}, ", "},\n  ") for own, _, entry in _library() if own & used)
+    entries = [entry.replace("}, ", "},\n  ") for own, _, entry in _library() if own & used]
+    sources = {dataset_topic(record): _source(record) for record in datasets}
+    for key, source in sources.items():
+        if key and key in used:
+            # BibTeX counts even escaped braces, and sorts an entry without an author by its `key`.
+            text = prose(re.sub("[{}]", "", source))
+            entries.append(
+                f"@misc{{{key}, key = {{{text}}},\n  howpublished = {{{text}}},\n  note = {{Dataset}}}}\n"
+            )
+    return "\n".join(entries)

@@ -1,4 +1,4 @@
-"""Text as LaTeX sets it: escaped, and with about how wide it will be."""
+"""Text as LaTeX sets it: escaped, and with an estimate of its width."""
 
 import re
 from functools import cache, lru_cache
@@ -6,9 +6,10 @@ from functools import cache, lru_cache
 from pylatexenc.latexencode import unicode_to_latex
 
 # The letters that pdflatex can set with no further package.
-_SETTABLE = re.compile("(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ž\u0391-\u03ce–—’“”…−≤≥≈€]")
+_SETTABLE = re.compile("(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ž\u0391-\u03ce–—’“”…−≤≥≈€†]")
 # pylatexenc leaves these as they are, or takes them from a font that many systems have only as a bitmap.
 _OWN = {"`": "'", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "×": r"$\times$", "²": "$^2$"}
+_OWN |= {"“": "{``}", "”": "{''}", "†": r"$\dagger$"}
 # In points, of Computer Modern at \footnotesize, which is wider than Times.
 _WIDTHS = dict.fromkeys(" .,:;'!|()[]iljft-", 2.8) | dict.fromkeys("mwMW%±+−=≈<>@&#", 6.8)
 _CAPITAL, _OTHER = 6.2, 4.25
@@ -29,7 +30,7 @@ def escape(text: str) -> str:
 
 
 def spelt(text: str) -> str:
-    """With a code in place of each letter that cannot be set, so that its length is known."""
+    """The text with a code point in place of each letter that pdflatex cannot set."""
     if text.isascii() and text.isprintable():
         return text
     return "".join(code if (code := _letter(letter))[:1] in "( " else letter for letter in text)
@@ -41,6 +42,12 @@ def width(text: str) -> float:
 
 
 def prose(text: str) -> str:
-    """Running text, in which a line may end inside a long name."""
+    """Running text, with curly quotation marks, and `code` in typewriter type."""
+    parts = re.split("`([^`]+)`", re.sub(r'"([^"]+)"', r"“\1”", text))
+    return "".join(f"\\texttt{{{_breakable(p)}}}" if i % 2 else _breakable(p) for i, p in enumerate(parts))
+
+
+def _breakable(text: str) -> str:
+    """Escaped text, in which a line may end inside a long name."""
     pieces = re.sub(r"\S{10}(?=\S{10})", "\\g<0>\n", spelt(text)).split("\n")
     return r"\allowbreak{}".join(map(escape, pieces))

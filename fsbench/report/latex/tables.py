@@ -3,20 +3,21 @@
 import re
 import textwrap
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fsbench.report.latex.escape import escape, prose, spelt, width
 from fsbench.report.tables.table import Section, Shown, Table
 
-# Widths in points. By the columns spanned: up to which an SD stays beside its mean, and the most before a
-# table is cut into panels. Between a page's own width and the most, a table is scaled down.
+# Two widths in points, by the page columns spanned. Up to the first, an SD stays beside its mean. Past the
+# second, a table is cut into panels. A table that is wider than the page but not cut is scaled down.
 _WIDTHS = {None: (400, 480), 1: (290, 480), 2: (560, 660)}
 _NARROW_COLUMN = 240  # of a two-column page
 _PADDING, _BOLD = 6, 1.15
 _LINES_PER_FLOAT, _LETTERS_PER_LINE = 53, 55  # of the table and of its note, in the narrowest setting
 _LONGEST_CELL, _LONGEST_LABELS = 28, 52  # in letters, past which text is broken into lines
-_MOST_ROWS = 400
+_MOST_ROWS, _MOST_ROWS_IN_ALL = 400, 1500  # of a section, and of a table's sections together
+_FEWEST_ROWS = 60  # a section is never cut to fewer
 _MARKS = {"": "", "+": "$^+$", "−": "$^-$", "≈": r"$^\approx$"}
 _HEAD = (
     "% Needs \\usepackage{booktabs}. With graphicx a wide table shrinks to the line; without, it overhangs.\n"
@@ -36,33 +37,38 @@ _Row = list[_Cell]
 
 @dataclass
 class _Panel:
-    """One tabular."""
+    """One `tabular` environment."""
 
     title: str
     layout: str
     parts: list[list[_Row]]  # the header, the body and the footer
     width: float
 
-    @property
+    @cached_property
     def lines(self) -> int:
         return 2 + bool(self.title) + sum(_height(row) for part in self.parts for row in part)
 
 
+def label_of(table: Table) -> str:
+    return "tab:" + re.sub(r"[^A-Za-z0-9_]", "-", table.name)
+
+
 def as_latex(table: Table, columns: int | None = None) -> str:
     """`columns` of 2 gives `table*`, 1 gives `table`, and None the narrower that fits a two-column page."""
-    note = table.note
-    if any(len(section.rows) > _MOST_ROWS for section in table.sections):
+    note, share = table.note, _MOST_ROWS_IN_ALL // max(len(table.sections), 1)
+    most_rows = min(_MOST_ROWS, max(share, _FEWEST_ROWS))
+    if any(len(section.rows) > most_rows for section in table.sections):
         note += " Only leading rows are shown; the CSV has all."
     room = _LINES_PER_FLOAT - len(note) // (_LETTERS_PER_LINE if columns == 1 else 90)
     floats: list[list[_Panel]] = []
     for section in table.sections:
-        for panel in _panels(section, *_WIDTHS[columns], room):
+        for panel in _panels(section, *_WIDTHS[columns], room, most_rows):
             if not floats or sum(own.lines for own in floats[-1]) + panel.lines > room:
                 floats.append([])
             floats[-1].append(panel)
     texts = [_HEAD]
     for number, panels in enumerate(floats, 1):
-        caption, label = table.title, "tab:" + re.sub(r"[^A-Za-z0-9_]", "-", table.name)
+        caption, label = table.title, label_of(table)
         has_one_title = len({panel.title for panel in panels}) == 1
         if has_one_title and panels[0].title:
             caption += f": {panels[0].title}"
@@ -78,8 +84,8 @@ def as_latex(table: Table, columns: int | None = None) -> str:
     return "".join(texts)
 
 
-def _panels(section: Section, roomy: float, widest: float, room: int) -> list[_Panel]:
-    rows = [row for row, shown in zip(section.rows, section.leading(_MOST_ROWS), strict=True) if shown]
+def _panels(section: Section, roomy: float, widest: float, room: int, most_rows: int) -> list[_Panel]:
+    rows = [row for row, shown in zip(section.rows, section.leading(most_rows), strict=True) if shown]
     shown = [list(map(Shown, section.header)), *rows, *section.footer]
     n_labels = min(section.n_labels, len(section.header))
     longest = [min(_LONGEST_CELL, _LONGEST_LABELS // max(n_labels, 1))] * n_labels
@@ -124,6 +130,9 @@ def _cell(shown: Shown, longest: int, side: str, is_tight: bool) -> _Cell:
     if shown.mark:
         codes[0] += _MARKS[shown.mark]
         widths[0] += 5.5
+    if shown.citation:
+        codes[-1] += f"~\\cite{{{shown.citation}}}"
+        widths[-1] += 16
     code = r"\\".join(codes)
     if len(codes) > 1:
         code = f"\\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{code}\\end{{tabular}}"
@@ -136,7 +145,7 @@ def _height(row: _Row) -> int:
 
 
 def _column_groups(n_labels: int, widths: list[float], widest: float) -> list[list[int]]:
-    """As few groups as fit, of about equal length, each after the row names."""
+    """The fewest groups of columns that fit the width. Each begins with the columns of row names."""
     labels, others = list(range(n_labels)), list(range(n_labels, len(widths)))
     groups = [labels]
     for count in range(1, len(others) + 1):

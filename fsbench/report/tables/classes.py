@@ -1,4 +1,4 @@
-"""The tables made from confusion matrices, for the datasets whose target is a class."""
+"""The tables made from confusion matrices, for the results that have them."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -33,7 +33,7 @@ def class_tables(comparison: Comparison) -> Iterator[Table]:
 def _summed(block: Block) -> _Matrices:
     found = {}
     for pair, entry in block.entries.items():
-        if entry.record.classes:
+        if entry.results[0].confusion:
             matrix = _total(entry) / entry.n_runs
             found[pair] = entry.record.classes, matrix if (matrix % 1).any() else matrix.astype(int)
     return found

@@ -1,4 +1,4 @@
-"""Our results beside printed ones."""
+"""The study's results beside those that a paper printed."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fsbench.report.analysis.blocks import applies
 from fsbench.report.analysis.comparison import Block, Comparison
+from fsbench.report.analysis.outside_scores import applies
 from fsbench.report.tables.table import OF_SELECTOR, Record, Section, Shown, Table, by_block, stacked
 from fsbench.stats.significance import paired_t, ranks
 
@@ -15,7 +15,7 @@ _NEAR = 0.03
 
 
 def printed_scores(comparison: Comparison, block: Block) -> dict[str, pd.DataFrame]:
-    """Per metric or SD, datasets by selectors."""
+    """The printed values of each metric and its SD, as datasets by selectors."""
     rows = [row for row in comparison.design.published if applies(row, block)] if comparison.design else []
     cells = {(row["dataset"], row["method"]): row for row in reversed(rows)}
     grids = {}
@@ -27,7 +27,7 @@ def printed_scores(comparison: Comparison, block: Block) -> dict[str, pd.DataFra
 
 
 def shared_cells(block: Block, metric: str, printed: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Ours and the printed, on the datasets and selectors that both have in full."""
+    """Our scores and the printed scores, on the datasets and selectors that both have in full."""
     ours = _ours(block, metric)[printed.columns]
     has_ours, has_printed = ~np.isnan(ours.to_numpy()), ~np.isnan(printed.to_numpy())
     columns = has_ours.any(axis=0)
@@ -45,7 +45,7 @@ def _ours(block: Block, metric: str) -> pd.DataFrame:
 def published_tables(comparison: Comparison) -> Iterator[Table]:
     note = (
         "Ours beside the printed values, with means, ranks and paired t-tests (reference minus selector) "
-        f"recomputed over the same n datasets. Near is the share of cells within {_NEAR}, "
+        f'recomputed over the same n datasets. "Near" is the share of cells within {_NEAR}, '
         "or for sizes within max(1, 10%)."
     )
     title = "Against the published results"
@@ -67,7 +67,7 @@ def _side_by_side(block: Block, metric: str, printed: pd.DataFrame) -> tuple[lis
     for dataset, *sides in zip(block.datasets, ours.to_numpy(), printed.to_numpy(), strict=True):
         rows.append([Shown(dataset)])
         for selector, own, theirs in zip(printed.columns, *sides, strict=True):
-            status = block.gap(dataset, selector) if np.isnan(own) else "ok"
+            status = block.why_empty(dataset, selector) if np.isnan(own) else "ok"
             place = {"metric": metric, "dataset": dataset, "selector": selector}
             records.append(place | {"ours": own, "printed": theirs, "status": status})
             rows[-1].append(Shown(f"{measure.text(own) or status} / {measure.text(theirs) or 'none'}"))
@@ -86,8 +86,8 @@ def _agreement(comparison: Comparison, block: Block) -> Iterator[Record]:
             continue
         selectors, measure = list(shared[0]), block.measures[metric]
         ours, printed = (side.to_numpy() for side in shared)
-        gaps = abs(ours - printed)
-        near = gaps <= 1e-9 + (np.maximum(1, printed / 10) if metric == "n_selected" else _NEAR)
+        distances = abs(ours - printed)
+        near = distances <= 1e-9 + (np.maximum(1, printed / 10) if metric == "n_selected" else _NEAR)
         for j, selector in enumerate(selectors):
             record: Record = {
                 "metric": metric,
@@ -95,7 +95,7 @@ def _agreement(comparison: Comparison, block: Block) -> Iterator[Record]:
                 "n": len(ours),
                 "ours": ours[:, j].mean(),
             }
-            record |= {"printed": printed[:, j].mean(), "median_gap": np.median(gaps[:, j])}
+            record |= {"printed": printed[:, j].mean(), "median_gap": np.median(distances[:, j])}
             record["near"] = None if "seconds" in metric or measure.in_target_units else near[:, j].mean()
             reference = selectors.index(comparison.reference) if comparison.reference in selectors else j
             for side, scores in (("ours", ours), ("printed", printed)):

@@ -27,6 +27,7 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+@lru_cache(2**14)
 def _cell(cell: Shown) -> str:
     text = _escaped(cell.whole)
     return f"{f'**{text}**' if cell.bold else text} {cell.mark}".strip()

@@ -15,8 +15,8 @@ from fsbench.report.analysis.pairwise import (
     within_dataset,
 )
 from fsbench.report.analysis.scores import known
-from fsbench.report.tables.table import Record, Table, by_block, gap_note
-from fsbench.stats.significance import bayesian_t, friedman, interval, paired_t
+from fsbench.report.tables.table import Record, Table, by_block, shortfall_note
+from fsbench.stats.significance import bayesian_t, friedman, interval, paired_t_tests
 
 _T_COLUMNS = ["metric", "classifier", "k", "reference", "selector", "n", "t", "p", "note"]
 _SCORES_WITHIN = ("mean", "low", "high", "gain", "gain_low", "gain_high")
@@ -25,7 +25,7 @@ _SCORES_WITHIN = ("mean", "low", "high", "gain", "gain_low", "gain_high")
 def significance_tables(comparison: Comparison) -> Iterator[Table]:
     reference = comparison.reference
     note = (
-        "The plain two-sided test across the n datasets that both completed, "
+        "The uncorrected two-sided test across the n datasets that both completed, "
         f"{reference} minus the selector. No adjustment for multiple tests."
     )
     table = by_block(comparison, "t_tests", "Paired t-tests", note, partial(_t_tests, reference), 3)
@@ -40,32 +40,47 @@ def significance_tables(comparison: Comparison) -> Iterator[Table]:
         )
         title = "Post-hoc tests against the control"
         yield by_block(comparison, "post_hoc", title, note, partial(_post_hoc, reference), 2)
-        note = "Wilcoxon's signed-rank test, with Holm's adjustment over all pairs. Wins are the first's."
-        yield by_block(comparison, "pairwise", "Pairwise tests across datasets", note, _pairwise, 2, ["gain"])
+        yield pairwise_table(comparison)
     if comparison.design:
-        note = (
-            f"Each score with a 95% interval, and its gain over {reference} by Nadeau and Bengio's "
-            "corrected t-test (Holm within a dataset). Better, equal and worse are the probabilities of the "
-            f"Bayesian correlated t-test, with a margin of {comparison.margin:g}."
-        )
-        if any(block.measures[block.lead].in_target_units for block in comparison.blocks):
-            note += " For an error in the target's unit, the margin is that share of the reference's."
-        title = "Tests within each dataset"
-        yield by_block(comparison, "within", title, note, partial(_within, comparison), 2, _SCORES_WITHIN)
+        yield within_table(comparison)
+
+
+def pairwise_table(comparison: Comparison) -> Table:
+    note = (
+        "Wilcoxon's signed-rank test, with Holm's adjustment over all pairs. Wins, ties and losses count "
+        "datasets, for the first selector."
+    )
+    return by_block(comparison, "pairwise", "Pairwise tests across datasets", note, _pairwise, 2, ["gain"])
+
+
+def within_table(comparison: Comparison) -> Table:
+    note = (
+        f"Each score with a 95% interval, and its gain over {comparison.reference} by Nadeau and Bengio's "
+        "corrected t-test. Holm's adjustment, within a dataset, applies to the p-value and not to the "
+        'intervals. "Better", "equal" and "worse" are the probabilities of the Bayesian correlated t-test, '
+        f"with a margin of {comparison.margin:g}."
+    )
+    if any(block.measures[block.lead].in_target_units for block in comparison.blocks):
+        note += " For an error in the target's unit, the margin is that share of the reference's error."
+    title = "Tests within each dataset"
+    return by_block(comparison, "within", title, note, partial(_within, comparison), 2, _SCORES_WITHIN)
 
 
 def _t_tests(reference: str, block: Block) -> Iterator[Record]:
-    gaps = {selector: gap_note(block, selector) for selector in block.selectors}
+    if reference not in block.selectors:
+        return
+    others = [selector for selector in block.selectors if selector != reference]
+    shortfalls = [shortfall_note(block, selector) for selector in others]
     for metric, measure in block.measures.items():
         means = relative(block.means(metric)) if measure.in_target_units else block.means(metric)
-        columns = dict(zip(block.selectors, means.to_numpy().T, strict=True))
-        for selector in (other for other in block.selectors if other != reference):
-            differences = known(columns[reference] - columns[selector])
-            if metric in FRONT_METRICS and not len(differences):  # only a search has a front
+        differences = means[reference].to_numpy() - means[others].to_numpy().T
+        counts = (~np.isnan(differences)).sum(axis=1).tolist()
+        tests = zip(others, shortfalls, counts, paired_t_tests(differences), strict=True)
+        for selector, shortfall, count, (t, p, reason) in tests:
+            if metric in FRONT_METRICS and not count:  # only a search has a Pareto front
                 continue
-            t, p, reason = paired_t(differences)
-            notes = [reason, gaps[selector], "of relative errors" if measure.in_target_units and p else ""]
-            place = {"metric": metric, "reference": reference, "selector": selector, "n": len(differences)}
+            notes = [reason, shortfall, "of relative errors" if measure.in_target_units and p else ""]
+            place = {"metric": metric, "reference": reference, "selector": selector, "n": count}
             yield place | {"t": t, "p": p, "note": "; ".join(filter(None, notes))}
 
 
@@ -132,7 +147,7 @@ def _within(comparison: Comparison, block: Block) -> Iterator[Record]:
             record: Record = {"dataset": dataset, "selector": selector, "splits": len(values)}
             record |= dict.fromkeys((*_SCORES_WITHIN, "t", "p", "p_holm", "better", "equal", "worse"))
             record["note"] = (
-                "printed" if (dataset, selector) in block.printed else block.gap(dataset, selector)
+                "printed" if (dataset, selector) in block.printed else block.why_empty(dataset, selector)
             )
             if len(values):
                 record |= {"mean": values.mean(), "note": ""}
@@ -147,7 +162,7 @@ def _gain(comparison: Comparison, block: Block, dataset: str, contrast: Contrast
     record: Record = {"gain": gains.mean(), "p_holm": contrast.adjusted}
     record["t"], record["p"], record["note"] = contrast.outcome
     if (share := reference.test_share) and len(gains) > 1:
-        unit = reference.mean(block.lead) if block.measures[block.lead].in_target_units else 1
+        unit = abs(reference.mean(block.lead)) if block.measures[block.lead].in_target_units else 1
         record["gain_low"], record["gain_high"] = interval(gains, share)
         record["better"], record["equal"], record["worse"] = bayesian_t(
             gains, share, comparison.margin * unit

@@ -1,17 +1,17 @@
 """The tables about which features were chosen."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.measures import Measure
 from fsbench.report.analysis.scores import Entry
 from fsbench.report.tables.table import OF_SELECTOR, Record, Section, Shown, Table, by_block
 
-STABILITY = Measure("stability", "stability", is_score=False, digits=2)
+# The frequency table shows about this many cells at most, and at least so many features of each dataset.
+_MOST_CELLS_SHOWN, _FEWEST_FEATURES_SHOWN = 200_000, 15
 
 
 def subset_tables(comparison: Comparison) -> Iterator[Table]:
@@ -26,30 +26,21 @@ def subset_tables(comparison: Comparison) -> Iterator[Table]:
     )
     yield by_block(comparison, "recovery", "Recovery of known features", note, _recoveries, 2)
     note = (
-        "Fooled is the share of a selector's subsets with any decoy in them. Decoys kept is the mean count, "
-        "decoy share is their share of all that it kept, and chance is that share for a random choice."
+        '"Fooled" is the share of the subsets that hold any decoy. "Decoys kept" is the mean count, '
+        '"decoy share" is their share of the kept features, and "chance" is that share for a random subset.'
     )
-    yield by_block(
-        comparison, "decoys", "How often each selector is fooled by decoys", note, decoy_records, 2
-    )
-
-
-def stabilities(block: Block) -> pd.DataFrame:
-    """Datasets by selectors."""
-    entries = ([block.entries.get((d, s)) for s in block.selectors] for d in block.datasets)
-    rows = [[entry.stability[0] if entry and entry.stability else np.nan for entry in row] for row in entries]
-    return pd.DataFrame(rows, block.datasets, block.selectors, dtype=float)
+    yield by_block(comparison, "decoys", "How often each selector keeps a decoy", note, _decoys, 2)
 
 
 def mean_stability(block: Block) -> pd.Series:
-    return stabilities(block).loc[block.complete("n_selected").index].mean()
+    return block.stabilities.loc[block.complete("n_selected").index].mean()
 
 
 def _stabilities(block: Block) -> Iterator[Record]:
     for dataset in block.datasets:
         for selector in block.selectors:
             entry = block.entries.get((dataset, selector))
-            found, note = entry.stability if entry else None, block.gap(dataset, selector)
+            found, note = entry.stability if entry else None, block.why_empty(dataset, selector)
             if entry and found:
                 note = "over the runs on one split" if entry.has_one_split else ""
             values = dict(zip(("stability", "low", "high"), found or [None] * 3, strict=True))
@@ -57,7 +48,7 @@ def _stabilities(block: Block) -> Iterator[Record]:
 
 
 def shares_chosen(comparison: Comparison, block: Block, dataset: str) -> pd.DataFrame:
-    """The features that were ever chosen by selectors, the most often chosen first."""
+    """How often each feature was chosen, as features by selectors, the most often chosen first."""
     names = comparison.records[dataset].feature_names
     entries = {s: e for s, e in block.entries_on(dataset).items() if comparison.controls.get(s) != "all"}
     shares = np.zeros((len(names), len(entries)))
@@ -70,26 +61,32 @@ def shares_chosen(comparison: Comparison, block: Block, dataset: str) -> pd.Data
 
 def _frequency_table(comparison: Comparison) -> Table:
     """The CSV has a row per feature and selector; a section has a column per selector."""
-    sections, frames = [], []
+    sections, frames, is_cut = [], [], False
+    cells_per_feature = sum(len(block.datasets) * len(block.selectors) for block in comparison.blocks)
+    most = max(_MOST_CELLS_SHOWN // cells_per_feature, _FEWEST_FEATURES_SHOWN)
     for block in comparison.blocks:
         shares = {dataset: shares_chosen(comparison, block, dataset) for dataset in block.datasets}
         selectors = [s for s in block.selectors if any(s in own for own in shares.values())]
         rows = []
         for dataset, own in shares.items():
             frames.append(_long_shares(block, dataset, own))
-            for feature, row in zip(
-                own.index, own.reindex(columns=selectors).to_numpy().tolist(), strict=True
-            ):
+            is_cut |= len(own) > most
+            leading = own.iloc[:most].reindex(columns=selectors)
+            for feature, row in zip(leading.index, leading.fillna(-1).to_numpy().tolist(), strict=True):
                 rows.append([Shown(dataset), Shown(feature), *map(_share, row)])
         if rows:
             roles = ["dataset", "", *[OF_SELECTOR] * len(selectors)]
             header = ["dataset", "feature", *selectors]
             sections.append(Section(block.title, header, rows, [], 2, roles, comparison.scope(block)))
     note = "The share of a selector's subsets that have the feature. Features never chosen are left out."
+    if is_cut:
+        note += f" Each dataset's {most:,} most often chosen are shown, and the CSV has all."
     return Table("frequencies", "How often each feature was chosen", note, pd.concat(frames), sections)
 
 
+@lru_cache(1024)
 def _share(share: float) -> Shown:
+    """A negative share stands for a selector that has no result."""
     if not share > 0:
         return Shown("0" if share == 0 else "")
     return Shown(f"{share:.2f}" if share >= 0.005 else "<0.01", shade=share)
@@ -105,28 +102,32 @@ def _long_shares(block: Block, dataset: str, shares: pd.DataFrame) -> pd.DataFra
 def _agreements(block: Block) -> Iterator[Record]:
     complete = block.complete("n_selected")
     selectors = [s for s in complete.columns if all((d, s) in block.entries for d in complete.index)]
-    totals = dict.fromkeys(combinations(selectors if len(complete) else [], 2), 0.0)
-    for dataset in complete.index:
-        masks = {selector: _packed(block.entries[dataset, selector]) for selector in selectors}
-        for first, second in totals:
-            totals[first, second] += _jaccard(masks[first], masks[second]) / len(complete)
-    return ({"first": first, "second": second, "jaccard": total} for (first, second), total in totals.items())
+    if not len(complete) or len(selectors) < 2:
+        return
+    mean = np.mean([_jaccard([block.entries[d, s] for s in selectors]) for d in complete.index], axis=0)
+    for i, j in zip(*np.triu_indices(len(selectors), 1), strict=True):
+        yield {"first": selectors[i], "second": selectors[j], "jaccard": mean.item(i, j)}
+
+
+def _jaccard(entries: list[Entry]) -> np.ndarray:
+    """The mean Jaccard index of every two entries, run by run. Two empty subsets agree fully.
+
+    A deterministic selector's one run is compared with each run of a stochastic selector.
+    """
+    n_runs = max(entry.n_runs for entry in entries)
+    masks = np.stack([_packed(entry)[:, np.arange(n_runs) % entry.n_runs] for entry in entries])
+    shared = np.array([np.bitwise_count(own & masks).sum(axis=-1, dtype=np.int64) for own in masks])
+    sizes = np.bitwise_count(masks).sum(axis=-1, dtype=np.int64)
+    either = sizes[:, None] + sizes - shared
+    return np.divide(shared, either, out=np.ones(shared.shape), where=either > 0).mean(axis=(2, 3))
 
 
 def _packed(entry: Entry) -> np.ndarray:
-    """(splits, runs, a bit per feature)"""
-    masks = np.zeros((len(entry.subsets), len(entry.record.feature_names)), bool)
+    """(splits, runs, words of 64 bits), with a bit per feature."""
+    masks = np.zeros((len(entry.subsets), -(-len(entry.record.feature_names) // 64) * 64), bool)
     for mask, subset in zip(masks, entry.subsets, strict=True):
         mask[subset] = True
-    return np.packbits(masks, axis=1).reshape(len(masks) // entry.n_runs, entry.n_runs, -1)
-
-
-def _jaccard(first: np.ndarray, second: np.ndarray) -> float:
-    """Run by run; a deterministic selector's one run meets each of the other's. Two empty subsets agree."""
-    runs = np.arange(max(first.shape[1], second.shape[1]))
-    first, second = first[:, runs % first.shape[1]], second[:, runs % second.shape[1]]
-    shared, either = (np.bitwise_count(bits).sum(axis=2) for bits in (first & second, first | second))
-    return np.divide(shared, either, out=np.ones(shared.shape), where=either > 0).mean()
+    return np.packbits(masks, axis=1).view(np.uint64).reshape(len(masks) // entry.n_runs, entry.n_runs, -1)
 
 
 def _recoveries(block: Block) -> Iterator[Record]:
@@ -144,16 +145,15 @@ def _recoveries(block: Block) -> Iterator[Record]:
             }
 
 
-def decoy_records(block: Block) -> Iterator[Record]:
+def _decoys(block: Block) -> Iterator[Record]:
     for (dataset, selector), entry in block.entries.items():
-        if decoys := set(entry.record.decoys):
-            is_decoy = np.array([name in decoys for name in entry.record.feature_names])
-            counts = np.array([is_decoy[subset].sum() for subset in entry.subsets])
+        if entry.record.decoys:
+            counts = entry.decoy_counts
             yield {
                 "dataset": dataset,
                 "selector": selector,
                 "fooled": (counts > 0).mean(),
                 "decoys_kept": counts.mean(),
                 "decoy_share": counts.sum() / max(sum(map(len, entry.subsets)), 1),
-                "chance": is_decoy.mean(),
+                "chance": len(entry.record.decoys) / block.widths[dataset],
             }

@@ -4,23 +4,35 @@ import numpy as np
 import pandas as pd
 
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.measures import Measure
-from fsbench.report.tables.scores import RANK, best_of
-from fsbench.report.tables.subsets import STABILITY, mean_stability
-from fsbench.report.tables.table import Record, Section, Shown, Table, gap_note, stacked
+from fsbench.report.analysis.measures import RANK, STABILITY, Measure
+from fsbench.report.tables.scores import best_of
+from fsbench.report.tables.subsets import mean_stability
+from fsbench.report.tables.table import Record, Section, Shown, Table, shortfall_note, stacked
 from fsbench.report.text.phrases import counted, joined
 
 _RATE = Measure("rate", "share kept", -1, is_score=False, scale=100, digits=1)
-_BESIDE_THE_LEAD = ("accuracy", "f_measure", "auc", "r2", "rmse", "hypervolume", "n_selected")
+_BESIDE_THE_LEAD = (
+    "accuracy",
+    "f_measure",
+    "auc",
+    "r2",
+    "rmse",
+    "c_index",
+    "c_uno",
+    "hypervolume",
+    "n_selected",
+)
 
 
 def summary_table(comparison: Comparison) -> Table:
     made = [(block, _summaries(comparison, block)) for block in comparison.blocks]
     note = "Means over the datasets that every selector completed. Rank 1 is best."
-    if yardstick := comparison.control("all"):
-        note += f" Keeping all features ({yardstick}) is the yardstick, and never bold."
+    if baseline := comparison.control("all"):
+        note += f" Keeping all features ({baseline}) is the baseline, and never bold."
     if any("rmse_relative" in record for _, records in made for record in records):
         note += " A relative error is divided by the selectors' mean on its dataset."
+    if any(record["note"].startswith("own size") for _, records in made for record in records):
+        note += ' A selector marked "own size" is not held to k.'
     if absent := [name for name, record in comparison.records.items() if record.error]:
         note += f" Missing: {joined(absent, 40)}."
     sections = [_section(comparison, block, records) for block, records in made]
@@ -36,19 +48,28 @@ def _summaries(comparison: Comparison, block: Block) -> list[Record]:
             lines[f"{metric}_relative"] = scores.mean()
     if comparison.design:
         sizes = block.complete("n_selected")
-        widths = [len(comparison.records[dataset].feature_names) for dataset in sizes.index]
+        widths = [block.widths[dataset] for dataset in sizes.index]
         lines |= {"rate": sizes.div(widths, axis=0).mean(), "stability": mean_stability(block)}
     absent = [name for name, record in comparison.records.items() if record.error]
+    figures, n_datasets = (
+        {key: line.to_dict() for key, line in lines.items()},
+        len(block.complete(block.lead)),
+    )
     return [
-        {"selector": selector, "datasets": len(block.complete(block.lead))}
-        | {key: float(line.get(selector, np.nan)) for key, line in lines.items()}
-        | {"note": gap_note(block, selector, absent)}
+        {"selector": selector, "datasets": n_datasets}
+        | {key: line.get(selector, np.nan) for key, line in figures.items()}
+        | {"note": _note(comparison, block, selector, absent)}
         for selector in block.selectors
     ]
 
 
+def _note(comparison: Comparison, block: Block, selector: str, absent: list[str]) -> str:
+    own_size = block.k and selector in block.own_size and comparison.controls.get(selector) != "all"
+    return ", ".join(filter(None, ["own size" if own_size else "", shortfall_note(block, selector, absent)]))
+
+
 def _columns(comparison: Comparison, block: Block) -> dict[str, Measure]:
-    """By their keys in the records."""
+    """The measures that the section shows, by their keys in the records."""
 
     def pooled(metrics: list[str]) -> dict[str, Measure]:
         own = {metric: block.pooled(metric)[1] for metric in metrics if metric in block.measures}
@@ -72,7 +93,8 @@ def _section(comparison: Comparison, block: Block, records: list[Record]) -> Sec
     for key, measure in columns.items():
         values = [record[key] for record in records]
         if not np.isnan(values).all():
-            header.append("seconds" if key == "total_seconds" else measure.label)
+            clock = "relative time" if comparison.time_reference else "seconds"
+            header.append(clock if key == "total_seconds" else measure.label)
             best = best_of(values[: len(rivals)], measure.direction)
             for i, (row, value) in enumerate(zip(rows, values, strict=True)):
                 row.append(Shown(measure.text(value), i < len(rivals) and best[i]))

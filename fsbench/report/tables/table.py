@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,7 +14,7 @@ from fsbench.report.text.phrases import counted
 
 Record = dict[str, Any]
 Forms = dict[str, Callable[[Any], str]]  # how the values under a key are shown
-# What a column's cells name, by which the page filters rows. OF_SELECTOR heads one selector's column.
+# A column's role tells the page's filters what its cells name. OF_SELECTOR marks one selector's own column.
 _ROLES = {"dataset": "dataset", "metric": "metric"} | dict.fromkeys(
     ("selector", "first", "second"), "selector"
 )
@@ -21,19 +22,27 @@ OF_SELECTOR = "of-selector"
 
 
 class Shown(NamedTuple):
+    """A cell as it is shown."""
+
     text: str
     bold: bool = False
     mark: str = ""
     spread: str = ""  # follows a ±
     shade: float = 0.0  # from 0 to 1, on the page
+    citation: str = ""  # a BibTeX key, cited after the text in LaTeX
 
     @property
     def whole(self) -> str:
         return f"{self.text} ± {self.spread}" if self.spread else self.text
 
 
+_plain_cell = lru_cache(2**14)(Shown)  # a long table repeats most of its texts
+
+
 @dataclass
 class Section:
+    """One grid of a table, usually that of one block."""
+
     title: str
     header: list[str]
     rows: list[list[Shown]]
@@ -64,11 +73,11 @@ class Table:
 
 
 def listed(title: str, records: list[Record], n_labels: int = 1, forms: Forms | None = None) -> Section:
-    """Records as they are, without the columns that all leave empty."""
+    """A section with a row per record, without the columns that are empty in every record."""
     keys, forms = dict.fromkeys(key for record in records for key in record), forms or {}
     columns = {key: [forms.get(key, show)(record.get(key)) for record in records] for key in keys}
     header = [key for key, texts in columns.items() if any(texts)]
-    rows = [list(map(Shown, texts)) for texts in zip(*(columns[key] for key in header), strict=True)]
+    rows = [list(map(_plain_cell, texts)) for texts in zip(*(columns[key] for key in header), strict=True)]
     roles = [_ROLES.get(key, "") for key in header]
     return Section(title, [key.replace("_", " ") for key in header], rows, n_labels=n_labels, roles=roles)
 
@@ -82,7 +91,7 @@ def by_block(
     n_labels: int = 1,
     scores: Iterable[str] = (),
 ) -> Table:
-    """`scores` are the keys whose values are in the block's leading metric, which the section then names."""
+    """A table with a section per block. `scores` are the keys whose values are in the leading metric."""
     made, sections = [(block, list(make(block))) for block in comparison.blocks], []
     for block, records in made:
         lead = block.measures[block.lead]
@@ -94,18 +103,19 @@ def by_block(
 
 
 def stacked(made: list[tuple[Block, list[Record]]]) -> pd.DataFrame:
+    """The records of all blocks as one frame, each with its model and k."""
     rows = []
     for block, records in made:
         before, after = (
             {"classifier": block.classifier, "k": block.k},
-            {"target": block.kind} if block.kind else {},
+            {"target": block.kind_in_files} if block.kind else {},
         )
         rows += [before | record | after for record in records]
     return pd.DataFrame(rows)
 
 
-def gap_note(block: Block, selector: str, ignored: Iterable[str] = ()) -> str:
+def shortfall_note(block: Block, selector: str, ignored: Iterable[str] = ()) -> str:
     """Such as "failed on 2 datasets"; empty if the selector has every result outside the ignored datasets."""
     lacking = [d for d in block.datasets if d not in ignored and not block.find(d, selector)]
-    kinds = Counter(block.gaps.get((dataset, selector), ("missing",))[0] for dataset in lacking)
+    kinds = Counter(block.shortfalls.get((dataset, selector), ("missing",))[0] for dataset in lacking)
     return ", ".join(f"{kind} on {counted(count, 'dataset')}" for kind, count in sorted(kinds.items()))

@@ -1,165 +1,228 @@
-"""The answer in plain sentences, claiming no more than the tests support."""
+"""The result of one block in plain sentences, claiming no more than the tests support."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.pairwise import Contrast, across_datasets, over_runs, within_dataset
+from fsbench.report.analysis.measures import RANK
+from fsbench.report.analysis.pairwise import Contrast, across_datasets, beaten, over_runs, within_dataset
 from fsbench.report.tables.scores import RUNS_NOTE, best_of
-from fsbench.report.tables.subsets import decoy_records
-from fsbench.report.tables.table import gap_note
-from fsbench.report.text.phrases import counted, joined
+from fsbench.report.tables.table import shortfall_note
+from fsbench.report.text.phrases import counted, in_quotes, joined, p_value
+from fsbench.stats.post_hoc import datasets_for_wilcoxon
 from fsbench.stats.significance import LEVEL, friedman
 
 _CONTROLS = {"all": "keeping all features", "random": "a random subset"}
+_MOST_NAMED = 6  # selectors in a list within a sentence
 
 
 def verdict(comparison: Comparison, block: Block, metric: str) -> list[str]:
-    scores, measure = block.pooled(metric)
-    if not len(scores):
-        return [
-            f"No dataset has {measure.title} for every selector, so nothing can be compared.",
-            *_gaps(block),
+    sentences = headline(comparison, block, metric)
+    if block.complete(metric).shape[1] > 1 and (order := contenders(comparison, block, metric)):
+        sentences += [
+            *significance(comparison, block, metric),
+            *_absent_controls(comparison),
+            *_cost(comparison, block, metric, order),
+            *_decoys(block, order[0]),
         ]
-    means = scores.mean()
-    # Keeping everything selects nothing, so it is the yardstick and no contender.
-    contenders = [s for s in means.index if comparison.controls.get(s) != "all"] or list(means.index)
-    is_best = best_of(means[contenders].tolist(), measure.direction)
-    leaders = [selector for selector, leads in zip(contenders, is_best, strict=True) if leads]
-    best, yardstick = leaders[0], comparison.control("all")
+    return sentences + incomplete(block)
+
+
+def headline(comparison: Comparison, block: Block, metric: str) -> list[str]:
+    """Which selector has the best mean, and which is the runner-up."""
+    scores, measure = block.pooled(metric)
+    if not (order := contenders(comparison, block, metric)):
+        return [f"No dataset has {measure.title} for every selector, so nothing can be compared."]
+    means, baseline = scores.mean(), comparison.control("all")
+    leaders = order[: sum(best_of(means[order].tolist(), measure.direction))]
     place = f"on {scores.index[0]}" if len(scores) == 1 else f"over {len(scores)} datasets"
-    figure = f"mean {measure.title} {place}: {measure.in_prose(means[best])}"
+    figure = f"mean {measure.title} {place}: {measure.in_prose(means[order[0]])}"
     if len(means) == 1:
-        return [f"{_quoted(best)} has no rival here. Its {figure}.", *_gaps(block)]
-    if yardstick in means.index and yardstick not in leaders:
-        figure += f", against {measure.in_prose(means[yardstick])} with all features"
+        return [f"{in_quotes(order[0])} has no rival here. Its {figure}."]
+    if baseline in means.index and baseline not in leaders:
+        figure += f", against {measure.in_prose(means[baseline])} with all features"
+    opening = f"{have_or_share(leaders)} the best {figure}."
+    if len(leaders) == 1 and len(order) > 1:
+        opening += f" The runner-up is {in_quotes(order[1])}, at {measure.in_prose(means[order[1]])}."
+    own_sizes = _own_sizes(block, metric, [s for s in order[: max(len(leaders), 2)] if s != baseline])
+    return [opening, *own_sizes, *_best_rank(block, metric, order)]
+
+
+def have_or_share(leaders: list[str]) -> str:
+    return f"{joined(map(in_quotes, leaders))} {'has' if len(leaders) == 1 else 'share'}"
+
+
+def significance(comparison: Comparison, block: Block, metric: str) -> list[str]:
+    """Which of the best selector's leads are significant."""
+    if block.complete(metric).shape[1] < 2 or not (order := contenders(comparison, block, metric)):
+        return []
     return [
-        f"{joined(map(_quoted, leaders))} {'has' if len(leaders) == 1 else 'share'} the best {figure}.",
-        *_significance(comparison, block, metric, best),
-        *_over_runs(comparison, block, metric, best),
-        *_cost(comparison, block, metric, best),
-        *_decoys(block, best),
-        *_gaps(block),
+        *_significance(comparison, block, metric, order),
+        *_over_runs(comparison, block, metric, order[0]),
     ]
 
 
-def _gaps(block: Block) -> list[str]:
-    lacking = dict.fromkeys(selector for _, selector in block.gaps)
-    gaps = [f"{selector} ({gap_note(block, selector)})" for selector in lacking]
-    return [f"Incomplete: {joined(gaps)}."] if gaps else []
+def pair_tests(block: Block, metric: str) -> tuple[list[Contrast], str]:
+    """The tests of all pairs that a verdict rests on, and their name: within the dataset if there is one."""
+    datasets = block.complete(metric).index
+    if len(datasets) == 1 and block.entries_on(datasets[0]):
+        return within_dataset(block, datasets[0], metric, None), "corrected t-test"
+    return across_datasets(block, metric), "Wilcoxon's test"
 
 
-def _significance(comparison: Comparison, block: Block, metric: str, best: str) -> Iterator[str]:
-    scores = block.complete(metric)
-    if len(scores) == 1 and (scores.index[0], best) in block.entries:
-        contrasts, test = within_dataset(block, scores.index[0], metric, None), "corrected t-test"
-    else:
-        contrasts, test = across_datasets(block, metric), "Wilcoxon test"
+def contenders(comparison: Comparison, block: Block, metric: str) -> list[str]:
+    """By mean score, best first. Keeping all features is the baseline, and does not compete."""
+    scores, measure = block.pooled(metric)
+    if not len(scores):
+        return []
+    order = list(scores.columns[np.argsort(-measure.direction * scores.mean().round(12), kind="stable")])
+    return [selector for selector in order if comparison.controls.get(selector) != "all"] or order
+
+
+def _own_sizes(block: Block, metric: str, selectors: list[str]) -> Iterator[str]:
+    if not block.k or block.k in ("auto", "free") or block.k.startswith("same_as:"):
+        return
+    for selector in (selector for selector in selectors if selector in block.own_size):
+        size = block.means("n_selected").loc[block.complete(metric).index, selector].mean()
+        yield f"{in_quotes(selector)} is not held to {block.size}: it kept {size:.1f} features on average."
+
+
+def _best_rank(block: Block, metric: str, order: list[str]) -> Iterator[str]:
+    """A few datasets can decide a mean, so the reader is told where the ranks disagree with it."""
+    places = block.mean_ranks(metric)[order]
+    if places.min() < places.iloc[0] - 0.005:
+        yield (
+            f"By mean rank, {in_quotes(places.idxmin())} is ahead of {in_quotes(order[0])} "
+            f"({RANK.text(places.min())} against {RANK.text(places.iloc[0])})."
+        )
+
+
+def incomplete(block: Block) -> list[str]:
+    lacking = dict.fromkeys(selector for _, selector in block.shortfalls)
+    notes = [f"{selector} ({shortfall_note(block, selector)})" for selector in lacking]
+    return [f"Incomplete: {joined(notes)}."] if notes else []
+
+
+def _significance(comparison: Comparison, block: Block, metric: str, order: list[str]) -> Iterator[str]:
+    scores, (contrasts, test) = block.complete(metric), pair_tests(block, metric)
     n_tests = sum(contrast.adjusted is not None for contrast in contrasts)
-    reasons = {contrast.outcome.reason for contrast in contrasts} or {"printed scores have no splits"}
+    reasons = {contrast.outcome.reason for contrast in contrasts}
+    if len(scores) == 1 and not (contrasts and (scores.index[0], order[0]) in block.entries):
+        n_tests, reasons = 0, {"printed scores have no splits"}
     if reasons == {"identical"}:
         yield "The scores are identical."
         return
     if not n_tests:
         yield f"Significance cannot be tested ({', '.join(sorted(reasons))})."
         return
+    if 1 < len(scores) < datasets_for_wilcoxon(n_tests):
+        yield pairs_need(len(scores), n_tests)
+        yield from _dataset_by_dataset(comparison, block, metric, order)
+    else:
+        winners, tested = beaten(contrasts), {selector for contrast in contrasts for selector in contrast[:2]}
+        yield from against_the_rest([selector for selector in order if selector in tested], winners, test)
+        yield from _against_controls(comparison, block, winners, tested)
     if scores.shape[1] > 2 and (p := friedman(scores.to_numpy())[0].p) is not None:
         finding = "differ" if p < LEVEL else "do not differ significantly"
-        yield f"Taken together, the selectors' ranks {finding} (Friedman's test, {_p_value(p)})."
-    # The least p of n datasets is 2 / 2^n, and Holm multiplies it by the number of tests.
-    needed = math.floor(math.log2(n_tests / LEVEL)) + 2
-    if 1 < len(scores) < needed:
-        yield (
-            f"Telling which pairs differ across datasets would take {needed} of them "
-            f"({test} with Holm's adjustment for {counted(n_tests, 'pair')})."
-        )
-        yield from _dataset_by_dataset(comparison, block, metric, best)
-    else:
-        yield _against_the_rest(best, contrasts, test)
-        yield from _against_controls(comparison, block, contrasts)
+        yield f"Taken together, the selectors' ranks {finding} (Friedman's test, {p_value(p)})."
 
 
-def _p_value(p: float) -> str:
-    return "p < 0.0001" if p < 1e-4 else f"p = {p:.4f}" if p < 0.1 else f"p = {p:.2f}"
-
-
-def _beaten(contrasts: list[Contrast]) -> set[tuple[str, str]]:
-    """(winner, loser), where the test and the means agree on which is which."""
-    clear = [c for c in contrasts if c.significant and c.lean * c.gains.mean() > 0]
-    return {(c.first, c.second) if c.lean > 0 else (c.second, c.first) for c in clear}
-
-
-def _against_the_rest(best: str, contrasts: list[Contrast], test: str) -> str:
-    others = [c.second if c.first == best else c.first for c in contrasts if best in c[:2]]
-    beaten, method = _beaten(contrasts), f"({test} with Holm's adjustment, 5% level)"
-    below, level = [s for s in others if (best, s) in beaten], [s for s in others if (best, s) not in beaten]
-    if not below:
-        return f"{_quoted(best)} is not significantly better than any other selector {method}."
-    if not level:
-        return f"{_quoted(best)} is significantly better than every other selector {method}."
+def pairs_need(n_datasets: int, n_tests: int) -> str:
     return (
-        f"{_quoted(best)} is significantly better than {joined(below)}, "
-        f"but not than {joined(level, last='or')} {method}."
+        f"No lead can be significant across {n_datasets} datasets: Wilcoxon's test with Holm's adjustment "
+        f"for {counted(n_tests, 'pair')} needs at least {datasets_for_wilcoxon(n_tests)}."
     )
 
 
-def _against_controls(comparison: Comparison, block: Block, contrasts: list[Contrast]) -> Iterator[str]:
-    beaten, tested = _beaten(contrasts), {selector for contrast in contrasts for selector in contrast[:2]}
+def against_the_rest(order: list[str], winners: set[tuple[str, str]], test: str) -> Iterator[str]:
+    """Whether the first selector of `order` beats the second, and then which of the others it beats."""
+    if len(order) < 2:
+        return
+    best, second, *others = order
+    finding = "is" if (best, second) in winners else "is not"
+    yield (
+        f"{in_quotes(best)} {finding} significantly better than {in_quotes(second)} "
+        f"({test} with Holm's adjustment, 5% level)."
+    )
+    below = [selector for selector in others if (best, selector) in winners]
+    level = [selector for selector in others if selector not in below]
+    if below and not level:
+        yield f"It is significantly better than {joined(below) if len(below) < 3 else 'all of the others'}."
+    elif below and len(below) <= _MOST_NAMED:
+        yield f"Of the other {len(others)}, it is significantly better than {joined(below)}."
+    elif below:
+        yield (
+            f"It is significantly better than {len(below)} of the other {len(others)}, "
+            f"but not than {joined(level, _MOST_NAMED, 'or')}."
+        )
+    elif others:
+        yield "It is not significantly better than any of the others."
+
+
+def _against_controls(
+    comparison: Comparison, block: Block, winners: set[tuple[str, str]], tested: set[str]
+) -> Iterator[str]:
     selectors = [s for s in block.selectors if s not in comparison.controls]
     for name, meaning in _CONTROLS.items():
         if (control := comparison.control(name)) in tested:
-            winners = joined(_quoted(s) for s in selectors if (s, control) in beaten) or "No selector"
-            losers = joined(s for s in selectors if (control, s) in beaten)
+            better = joined((in_quotes(s) for s in selectors if (s, control) in winners), _MOST_NAMED)
+            losers = joined((s for s in selectors if (control, s) in winners), _MOST_NAMED)
             worse = f"; {losers} did significantly worse" if losers else ""
-            yield f"{winners} did significantly better than {meaning}{worse}."
-        elif comparison.design and control is None and not comparison.options.only:
+            yield f"{better or 'No selector'} did significantly better than {meaning}{worse}."
+
+
+def _absent_controls(comparison: Comparison) -> Iterator[str]:
+    for name, meaning in _CONTROLS.items():
+        if comparison.design and comparison.control(name) is None and not comparison.options.only:
             yield f"Add the selector `{name}` to compare with {meaning}."
 
 
-def _dataset_by_dataset(comparison: Comparison, block: Block, metric: str, best: str) -> Iterator[str]:
-    other = comparison.control("all") or comparison.reference
-    families = (within_dataset(block, dataset, metric, other) for dataset in block.complete(metric).index)
-    marks = Counter(c.mark for family in families for c in family if c.first == best and c.mark)
-    if marks:
-        rival = _CONTROLS["all"] if other == comparison.control("all") else other
-        yield (
-            f"Within each dataset (corrected t-test), {_quoted(best)} is significantly better than {rival} "
-            f"on {marks['+']} of {marks.total()}, and worse on {marks['−']}."
-        )
+def _dataset_by_dataset(comparison: Comparison, block: Block, metric: str, order: list[str]) -> Iterator[str]:
+    best, baseline = order[0], comparison.control("all")
+    rivals = {selector: in_quotes(selector) for selector in order[1:2]}
+    if baseline and baseline != best:
+        rivals[baseline] = _CONTROLS["all"]
+    for rival, name in rivals.items():
+        families = (within_dataset(block, dataset, metric, rival) for dataset in block.complete(metric).index)
+        if marks := Counter(c.mark for family in families for c in family if c.first == best and c.mark):
+            yield (
+                f"Within each dataset (corrected t-test), {in_quotes(best)} is significantly better than "
+                f"{name} on {marks['+']} of {marks.total()}, and worse on {marks['−']}."
+            )
 
 
 def _over_runs(comparison: Comparison, block: Block, metric: str, best: str) -> Iterator[str]:
-    if not block.has_runs or metric not in (block.lead, "hypervolume"):
+    if metric not in (block.lead, "hypervolume") or not block.has_runs:
         return
     reference = comparison.reference
     tests = [test for dataset in block.datasets for test in over_runs(block, dataset, metric, reference)]
     if best == reference:
         marks, subject = Counter(test.mark for test in tests), "the other selectors are"
     else:
-        marks, subject = Counter(test.mark for test in tests if test.first == best), f"{_quoted(best)} is"
+        marks, subject = Counter(test.mark for test in tests if test.first == best), f"{in_quotes(best)} is"
     if total := marks.total() - marks[""]:
         yield (
             f"Over runs, {subject} better than {reference} in {marks['+']} of {counted(total, 'comparison')} "
-            f"and worse in {marks['−']} (Wilcoxon test per dataset). {RUNS_NOTE}"
+            f"and worse in {marks['−']} (Wilcoxon's test per dataset). {RUNS_NOTE}"
         )
 
 
-def _cost(comparison: Comparison, block: Block, metric: str, best: str) -> Iterator[str]:
-    scores, clock = block.complete(metric), comparison.time_metric
-    if clock and clock != metric:
-        times = block.means(clock).loc[scores.index, scores.columns].mean().dropna()
-        unit = " s per split" if comparison.design else f" ({block.measures[clock].title})"
-        if best in times:
-            ends = (f"{times[selector]:.3g} ({selector})" for selector in (times.idxmin(), times.idxmax()))
-            yield f"{_quoted(best)} took {times[best]:.3g}{unit}; the range is {' to '.join(ends)}."
+def _cost(comparison: Comparison, block: Block, metric: str, order: list[str]) -> Iterator[str]:
+    clock, best = comparison.time_metric, order[0]
+    if not clock or clock == metric:
+        return
+    times = block.means(clock).loc[block.complete(metric).index, order].mean().dropna()
+    in_seconds = comparison.design and not comparison.time_reference
+    unit = " s per split" if in_seconds else f" ({block.measures[clock].title})"
+    if best in times:
+        ends = (f"{times[selector]:.3g} ({selector})" for selector in (times.idxmin(), times.idxmax()))
+        span = f"; the selectors range from {' to '.join(ends)}" if len(times) > 1 else ""
+        yield f"{in_quotes(best)} took {times[best]:.3g}{unit}{span}."
 
 
 def _decoys(block: Block, best: str) -> Iterator[str]:
-    if fooled := [record["fooled"] for record in decoy_records(block) if record["selector"] == best]:
-        yield f"{_quoted(best)} kept a decoy in {sum(fooled) / len(fooled):.0%} of its subsets."
-
-
-def _quoted(selector: str) -> str:
-    """A name such as `all` would read as a word at the start of a sentence."""
-    return f'"{selector}"'
+    entries = (block.entries.get((dataset, best)) for dataset in block.datasets)
+    if shares := [(entry.decoy_counts > 0).mean() for entry in entries if entry and entry.record.decoys]:
+        yield f"{in_quotes(best)} kept a decoy in {sum(shares) / len(shares):.0%} of its subsets."

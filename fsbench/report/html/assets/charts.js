@@ -1,4 +1,4 @@
-// Charts, drawn by plotly.js from the panels and series that report/chart.py describes.
+// Charts, drawn by plotly.js from the panels and series that report/figures/chart.py describes.
 const COLOURS = JSON.parse(document.getElementById("colours").textContent);
 const MARKERS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x"];
 
@@ -84,14 +84,16 @@ function plotPanel(holder, panel, names, title = "") {
   return plot(holder, traces, layout);
 }
 
-// Two panels stand side by side, as do pairs under one title. Of more, the reader picks one.
+// Two panels stand side by side, as do pairs under one title. With more panels, the reader picks one from a list.
 const standTogether = panels => panels.length <= 2 || (panels.length <= 8 && panels[0].title === panels[1].title);
 
 function plotPanels(figure, every, selectors) {
-  const holder = figure.querySelector(".plots"), panels = every.filter(panel => !view.dataset.has(panel.title));
+  const holder = figure.querySelector(".plots"), hasShown = panel => panel.series.some(series => !view.selector.has(series.name));
+  const panels = every.filter(panel => !view.dataset.has(panel.title) && hasShown(panel));
+  if (!panels.length) return sayEmpty(figure);
   const names = [...new Set([...selectors, ...every.flatMap(panel => panel.series.map(series => series.name))])];
   figure.classList.toggle("pairs", every.length > 1 && standTogether(every));
-  if (standTogether(every) || !panels.length) {
+  if (standTogether(every)) {
     return Promise.all(panels.map(panel => plotPanel(holder, panel, names, panel.title)));
   }
   const titles = panels.map(panel => panel.title), isUnique = new Set(titles).size === titles.length;
@@ -104,6 +106,11 @@ function plotPanels(figure, every, selectors) {
   };
   holder.append(make("label", {}, "Show ", picker));
   return plotPanel(holder, panels[picker.selectedIndex], names);
+}
+
+function sayEmpty(figure) {
+  const text = isFiltered() ? "This chart has nothing to show under the current filters." : "This chart has nothing to show.";
+  figure.querySelector(".plots").append(make("p", { className: "empty" }, text));
 }
 
 function clearPlots(figure) {

@@ -8,6 +8,7 @@ const make = (tag, properties = {}, ...children) => {
 
 // What the switches and filters are set to. The sets hold the names that are filtered out.
 const view = { block: "0", metric: null, metrics: [], selector: new Set(), dataset: new Set() };
+const isFiltered = () => view.selector.size + view.dataset.size > 0;
 
 async function unpack(text) {
   const letters = atob(text), bytes = new Uint8Array(letters.length);
@@ -15,41 +16,64 @@ async function unpack(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
-function loadEveryRow(grid) {
-  const body = grid.querySelector("tbody");
-  grid.loading ??= body.dataset.everyRow && unpack(body.dataset.everyRow).then(rows => {
-    body.innerHTML = rows;
-    grid.querySelector(".rest").remove();
-  });
+// A large page holds some grids' rows packed, as `firstRows` and `everyRow`. Each is unpacked once, in turn.
+function loadRows(grid, key) {
+  const body = grid.querySelector("tbody"), rows = body.dataset[key];
+  delete body.dataset[key];
+  if (rows) {
+    grid.loading = Promise.all([unpack(rows), grid.loading]).then(([text]) => {
+      body.innerHTML = text;
+      if (key === "everyRow") grid.querySelector(".rest").remove();
+    });
+  }
   return grid.loading;
 }
 
 const isOtherMetric = name => view.metrics.includes(name) && name !== view.metric;
+const searchOf = grid => grid.closest(".table").querySelector("input")?.value.trim() ?? "";
 
 function filterGrid(grid) {
   const table = grid.querySelector("table"), heads = [...table.tHead.rows[0].cells];
-  const words = (grid.closest(".table").querySelector("input")?.value ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchOf(grid).toLowerCase().split(/\s+/).filter(Boolean);
   const columnsOf = role => heads.filter(head => head.dataset.role === role).map(head => head.cellIndex);
-  const [datasets, selectors, metrics] = ["dataset", "selector", "metric"].map(columnsOf);
-  const gone = new Set(columnsOf("of-selector").filter(j => view.selector.has(heads[j].textContent)));
-  const changed = heads.filter(head => head.hidden !== gone.has(head.cellIndex)).map(head => head.cellIndex);
+  const [datasets, selectors, metrics, ofSelectors] = ["dataset", "selector", "metric", "of-selector"].map(columnsOf);
+  const gone = ofSelectors.map(j => [j, view.selector.has(heads[j].textContent)]);
   for (const row of table.rows) {
-    for (const j of grid.reloaded ? gone : []) row.cells[j].hidden = true;
-    for (const j of changed) row.cells[j].hidden = gone.has(j);
+    for (const [j, isGone] of gone) if (row.cells[j].hidden !== isGone) row.cells[j].hidden = isGone;
     if (row.parentNode === table.tHead) continue;
     const text = j => row.cells[j].textContent, inBody = row.parentNode.tagName === "TBODY";
     const whole = words.length && inBody ? [...row.cells].map(cell => cell.textContent).join(" ").toLowerCase() : null;
-    row.hidden = selectors.some(j => view.selector.has(text(j)))
+    row.hidden = selectors.some(j => view.selector.has(text(j))) || metrics.some(j => isOtherMetric(text(j)))
       || (inBody && datasets.some(j => view.dataset.has(text(j))))
       || (whole !== null && !words.every(word => whole.includes(word)));
-    if (metrics.length) row.classList.toggle("elsewhere", metrics.some(j => isOtherMetric(text(j))));
   }
+  sayWhatIsHidden(grid);
+}
+
+// The message is printed too, so that a search never shortens a printed table silently.
+function sayWhatIsHidden(grid) {
+  const rows = [...grid.querySelector("tbody").rows], count = rows.filter(row => !row.hidden).length, search = searchOf(grid);
+  const matches = count ? `The search for "${search}" leaves ${count} of ${rows.length} rows.` : `No row matches "${search}".`;
+  grid.querySelector(".empty").textContent = search ? matches : count || !rows.length ? "" : "The switches and filters hide every row of this table.";
+}
+
+async function showGrid(grid) {
+  await loadRows(grid, "firstRows");
+  if (searchOf(grid)) await loadRows(grid, "everyRow");
+  filterGrid(grid);
 }
 
 async function filterInFull(grid) {
-  grid.reloaded = Boolean(grid.querySelector("tbody").dataset.everyRow);
-  await loadEveryRow(grid);
+  await loadRows(grid, "everyRow");
   filterGrid(grid);
+}
+
+// The cells on screen, separated by tabs. An apostrophe keeps a spreadsheet from running a name as a formula.
+async function visibleText(table) {
+  const grids = all(".grid:not(.elsewhere, [hidden])", table), asText = cell => cell.textContent.replace(/^(?=[=@]|[+-][^\d./])/, "'");
+  await Promise.all(grids.map(filterInFull));
+  const line = row => [...row.cells].filter(cell => !cell.hidden).map(asText).join("\t");
+  return grids.map(grid => all("tr:not([hidden])", grid).map(line).join("\n")).join("\n\n");
 }
 
 async function sortBy(head) {
@@ -81,7 +105,11 @@ function splitForPrint(scroll) {
 }
 
 function startTables() {
-  for (const head of all("th")) head.onclick = () => sortBy(head);
+  // A heading is not a button, since browsers leave a button's text out of the headings that they repeat in print.
+  for (const head of all("th")) {
+    head.onclick = () => sortBy(head);
+    head.onkeydown = event => event.key === "Enter" && sortBy(head);
+  }
   for (const button of all(".rest button")) button.onclick = () => filterInFull(button.closest(".grid"));
-  for (const input of all(".table input")) input.oninput = () => all(".grid", input.closest(".table")).forEach(filterInFull);
+  for (const input of all(".table input")) input.oninput = () => all(".grid:not(.elsewhere)", input.closest(".table")).forEach(filterInFull);
 }

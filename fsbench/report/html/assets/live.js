@@ -1,7 +1,9 @@
-// A study's switches and filters, and the charts that are computed from them.
+// The charts of a study that are computed anew for each setting of the switches and filters.
 const study = JSON.parse(document.getElementById("study").textContent);
 const mean = values => (values.length ? values.reduce((sum, value) => sum + value) / values.length : null);
 const known = values => values.filter(value => value !== null);
+
+const marked = (block, name) => (block.own_size.includes(name) ? `${name} †` : name);
 
 // The cells that pass the filters: a row per dataset that has any, and a column per selector that has any.
 function cells(block, metric) {
@@ -12,7 +14,7 @@ function cells(block, metric) {
 }
 
 // Errors in the targets' own units are divided by their dataset's mean before they are pooled.
-const relativeTo = (values, typical = mean(known(values))) => values.map(value => (value === null ? null : typical ? value / typical : 1));
+const relativeTo = (values, typical = mean(known(values))) => values.map(value => (value === null ? null : typical ? value / Math.abs(typical) : 1));
 
 // Means over the datasets that every shown selector completed.
 function pooled(block, metric) {
@@ -36,7 +38,7 @@ function scatter(figure, block, metric, across) {
   return series.length > 1 ? () => plotPanels(figure, [panel], study.selectors) : null;
 }
 
-// Each gives the function that draws it, or null where it has nothing to show.
+// Each entry returns the function that draws its chart, or null where the chart has nothing to show.
 const LIVE = {
   scores(figure, block) {
     const { datasets, label, place, means } = pooled(block, view.metric), sign = study.measures[view.metric].direction;
@@ -49,13 +51,36 @@ const LIVE = {
         error_x: ends ? { array: [ends[1] - score], arrayminus: [score - ends[0]], width: 0, color: marker.color } : {},
       };
     });
-    const yardstick = means.get(study.yardstick), line = { dash: "dash", width: 1, color: "#555" };
+    const baseline = means.get(study.baseline), line = { dash: "dash", width: 1, color: "#555" };
     return datasets.length ? () => plot(figure.querySelector(".plots"), traces, {
       showlegend: false, height: rowsHeight([...means.keys()]),
       xaxis: axis("", { title: { text: `${plain(`mean ${label}`)}${isNarrow() ? "<br>" : " "}${plain(place)}` } }),
-      yaxis: namedAxis("", ranked.map(([name]) => name), { range: [-0.7, ranked.length - 0.3] }),
-      shapes: yardstick === undefined ? [] : [{ type: "line", x0: yardstick, x1: yardstick, yref: "paper", y0: 0, y1: 1, line }],
+      yaxis: namedAxis("", ranked.map(([name]) => marked(block, name)), { range: [-0.7, ranked.length - 0.3] }),
+      shapes: baseline === undefined ? [] : [{ type: "line", x0: baseline, x1: baseline, yref: "paper", y0: 0, y1: 1, line }],
     }) : null;
+  },
+
+  // Mean ranks on the left. On the right, a column of joined dots for each group that does not differ.
+  critical_difference(figure, block) {
+    const diagram = block.diagrams[view.metric], ranked = diagram?.ranks.filter(([name]) => !view.selector.has(name)) ?? [];
+    if (ranked.length < 2 || view.dataset.size) return null;
+    const names = ranked.map(([name]) => name), hoverinfo = "text";
+    const rowsOf = group => group.map(i => names.indexOf(diagram.ranks[i][0])).filter(row => row >= 0);
+    const shown = diagram.groups.map(rowsOf).filter(rows => rows.length > 1).sort((a, b) => b.length - a.length);
+    const groups = shown.filter((rows, i) => !shown.slice(0, i).some(larger => rows.every(row => larger.includes(row)))).sort((a, b) => a[0] - b[0]);
+    const dots = ranked.map(([name, rank], row) =>
+      ({ x: [rank], y: [row], mode: "markers", marker: { ...look(study.selectors, name), size: 11 }, hoverinfo, hovertext: `${plain(name)}<br>mean rank: ${figureOf(rank)}` }));
+    const bars = groups.map((rows, i) =>
+      ({ x: rows.map(() => i), y: rows, xaxis: "x2", mode: "lines+markers", line: { color: "#222" }, hoverinfo, hovertext: rows.map(row => plain(names[row])) }));
+    const share = Math.min(0.5, 0.04 + 0.03 * groups.length);
+    return () => {
+      figure.querySelector("figcaption").firstChild.textContent = `${diagram.caption} Ranks are among all ${diagram.ranks.length} selectors. `;
+      return plot(figure.querySelector(".plots"), [...dots, ...bars], {
+        showlegend: false, height: rowsHeight(names), xaxis: axis("mean rank (1 is best)", { domain: [0, 0.98 - share] }),
+        xaxis2: { domain: [1 - share, 1], visible: false, range: [-0.7, groups.length - 0.3] },
+        yaxis: namedAxis("", names.map(name => marked(block, name)), { range: [names.length - 0.3, -0.7] }),
+      });
+    };
   },
 
   heat_map(figure, block) {
@@ -90,55 +115,22 @@ const LIVE = {
       blocks.map(own => own.means[view.metric][own.datasets.indexOf(dataset)]?.[study.selectors.indexOf(name)] ?? null)));
     const whole = curves.filter(own => !own.flat().includes(null))
       .map(own => (measure.relative ? own.map(line => relativeTo(line, mean(own.flat()))) : own));
-    const panel = (title, up, lines) => ({ title, across: "k", up, series: selectors.map((name, j) => ({ name, x, y: lines[j], style: "line" })) });
+    const panel = (title, up, lines) => ({ title, across: "k", up, series: selectors.map((name, j) => ({ name, x, y: lines[j], style: block.own_size.includes(name) || name === study.baseline ? "dashed" : "line" })) });
     const panels = rows.map((row, i) => panel(row.dataset, measure.label, curves[i]));
     if (whole.length > 1) {
       const lines = selectors.map((_, j) => x.map((_, i) => mean(whole.map(own => own[j][i]))));
       panels.unshift(panel(`mean of ${whole.length} datasets`, `${measure.relative ? "relative " : ""}${measure.label}`, lines));
     }
-    return blocks.length > 1 && panels.length ? () => plotPanels(figure, panels, study.selectors) : null;
+    return blocks.length > 1 && panels.length && selectors.length ? () => plotPanels(figure, panels, study.selectors) : null;
   },
 };
 
-function filterMenu(role, title, names, onChange) {
-  const boxes = names.map(name => make("input", { type: "checkbox", checked: true, value: name, name: role }));
-  const summary = make("summary", {}, title);
-  const update = () => {
-    view[role] = new Set(boxes.filter(box => !box.checked).map(box => box.value));
-    summary.textContent = view[role].size ? `${title} (${names.length - view[role].size} of ${names.length})` : title;
-    onChange();
-  };
-  const setAll = (text, checked) => make("button", { type: "button", onclick() { boxes.forEach(box => (box.checked = checked)); update(); } }, text);
-  const menu = make("details", { hidden: names.length < 2 }, summary, make("fieldset", { onchange: update },
-    make("p", { className: "tools" }, setAll("Show all", true), setAll("Show none", false)), ...boxes.map(box => make("label", {}, box, " ", box.value))));
-  addEventListener("click", event => (menu.open &&= menu.contains(event.target)));
-  return menu;
-}
-
-function startControls(onChange) {
-  const titles = { kind: "Targets", model: "Model", k: "k", metric: "Metric" };
-  const switches = Object.fromEntries(Object.keys(titles).map(name => [name, make("select", { name, ariaLabel: titles[name] })]));
-  const labels = Object.entries(switches).map(([name, select]) => make("label", {}, `${titles[name]} `, select));
-  // Each switch offers what the ones before it leave, and keeps its value where it can.
-  const offer = (select, values, label = value => value) => {
-    const chosen = values.includes(select.value) ? select.value : values[0];
-    select.replaceChildren(...values.map(value => new Option(label(value), value, false, value === chosen)));
-    select.parentNode.hidden = values.length < 2;
-    return chosen;
-  };
-  const update = () => {
-    let blocks = study.blocks;
-    for (const key of ["kind", "model", "k"]) {
-      const chosen = offer(switches[key], [...new Set(blocks.map(block => block[key]))]);
-      blocks = blocks.filter(block => block[key] === chosen);
-    }
-    view.block = String(study.blocks.indexOf(blocks[0]));
-    view.metrics = blocks[0].metrics;
-    view.metric = offer(switches.metric, view.metrics, name => study.measures[name].label);
-    onChange();
-  };
-  for (const select of Object.values(switches)) select.onchange = update;
-  document.getElementById("controls").append(...labels,
-    filterMenu("selector", "Selectors", study.selectors, onChange), filterMenu("dataset", "Datasets", study.datasets, onChange));
-  update();
+// A chart that the study never has is left out. One that the filters have emptied says so.
+function drawLive(figure) {
+  const prepare = () => LIVE[figure.dataset.live](figure, study.blocks[view.block]), drawChart = prepare();
+  const filters = { selector: view.selector, dataset: view.dataset };
+  Object.assign(view, { selector: new Set(), dataset: new Set() });
+  figure.hidden = !drawChart && !prepare();
+  Object.assign(view, filters);
+  return drawChart ? drawChart() : sayEmpty(figure);
 }

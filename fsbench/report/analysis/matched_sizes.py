@@ -1,0 +1,107 @@
+"""Who beats whom on each dataset, when selectors are compared at equal subset sizes.
+
+Selectors that follow the study's k meet at each k. A selector that chooses its own size meets each of them at
+that size, on the rival's curve of score against size. Two such selectors are compared by how far each lies
+above the rivals' median curve at its own size.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fsbench.report.analysis.comparison import Block
+
+_TIE = 1e-12
+# A size within this factor of the sweep's smallest or largest size counts as covered by the sweep.
+_NEAR = 1.25
+
+
+class Contests(NamedTuple):
+    wins: np.ndarray  # (datasets, selectors, selectors), as `mean_ranks` takes them
+    outside: set[str]  # the selectors whose own size lies outside the sweep on most datasets
+
+
+class _Sweep(NamedTuple):
+    """One model on one dataset. Scores are signed so that higher is better."""
+
+    scores: np.ndarray  # (values of k, selectors)
+    sizes: np.ndarray  # the mean subset sizes, in the same shape
+    is_fixed: np.ndarray  # per value of k: whether it is a given size, as against `auto` or `free`
+    width: float  # the dataset's number of features
+    full_score: float | None  # with all features, if that was measured
+
+
+def contests(
+    blocks: list[Block], datasets: list[str], selectors: list[str], baseline: str | None
+) -> Contests:
+    """For blocks of one kind of target, in which each selector has a score on each of the datasets."""
+    own_size = np.array([any(s in block.own_size for block in blocks) for s in selectors], bool)
+    rows = {block: _rows(block, [*selectors, baseline] if baseline else selectors) for block in blocks}
+    wins, outside = [], []
+    for dataset in datasets:
+        per_model = []
+        for model in dict.fromkeys(block.classifier for block in blocks if dataset in rows[block]):
+            own = [block for block in blocks if block.classifier == model and dataset in rows[block]]
+            scores, sizes = np.stack([rows[block][dataset] for block in own], axis=1)
+            width, full_score = own[0].widths.get(dataset, np.inf), scores[0, -1] if baseline else None
+            is_fixed = np.array([block.own_k.get(dataset, block.k) not in ("auto", "free") for block in own])
+            sweep = _Sweep(
+                scores[:, : len(selectors)], sizes[:, : len(selectors)], is_fixed, width, full_score
+            )
+            won, is_outside = _wins(sweep, own_size)
+            per_model.append(won)
+            outside.append(is_outside)
+        wins.append(np.mean(per_model, axis=0))
+    mostly_outside = np.mean(outside, axis=0) > 0.5
+    return Contests(
+        np.array(wins), {s for s, is_out in zip(selectors, mostly_outside, strict=True) if is_out}
+    )
+
+
+def _rows(block: Block, selectors: list[str]) -> dict[str, np.ndarray]:
+    """By dataset, the selectors' signed scores above their subset sizes."""
+    scores = block.means(block.lead)[selectors].to_numpy() * block.measures[block.lead].direction
+    sizes = block.means("n_selected")[selectors].to_numpy()
+    return dict(zip(block.datasets, np.stack([scores, sizes], axis=1), strict=True))
+
+
+def _wins(sweep: _Sweep, own_size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The share of the comparisons that each selector wins against each, and whose size is off the sweep."""
+    rivals, outside = ~own_size, np.zeros(len(own_size), bool)
+    # The largest size stands for a k, since rules can leave some selectors short of it.
+    k_sizes = np.fmax.reduce(sweep.sizes[:, rivals], axis=1, initial=np.nan)
+    # Where k is capped at the dataset's width, all selectors tie, and that says nothing about them.
+    selects = ~(sweep.is_fixed & (k_sizes >= sweep.width))
+    scores = sweep.scores[selects] if selects.any() else sweep.scores
+    wins = _beats(scores[:, :, None], scores[:, None, :]).mean(axis=0)
+    on_curve = sweep.is_fixed & ~np.isnan(k_sizes)
+    matched = np.flatnonzero(own_size & ~np.isnan(sweep.sizes[0]))
+    if not (on_curve.any() and len(matched)):
+        return wins, outside
+    sizes, own_scores = sweep.sizes[0, matched], sweep.scores[0, matched]
+    theirs = _at_sizes(sizes, k_sizes[on_curve], sweep.scores[on_curve][:, rivals], sweep)
+    won = _beats(own_scores[:, None], theirs)
+    wins[np.ix_(matched, rivals)], wins[np.ix_(rivals, matched)] = won, 1 - won.T
+    margins = own_scores - np.median(theirs, axis=1)
+    wins[np.ix_(matched, matched)] = _beats(margins[:, None], margins)
+    outside[matched] = (sizes * _NEAR < k_sizes[on_curve].min()) | (sizes > k_sizes[on_curve].max() * _NEAR)
+    return wins, outside
+
+
+def _at_sizes(wanted: np.ndarray, sizes: np.ndarray, curves: np.ndarray, sweep: _Sweep) -> np.ndarray:
+    """The rivals' scores at the wanted sizes, as (wanted, rivals), interpolated on a logarithmic size axis.
+
+    Every curve ends at the score of all features, where that is known, and is level beyond its two ends.
+    """
+    if sweep.full_score is not None:
+        sizes = np.r_[sizes, sweep.width]
+        curves = np.vstack([curves, np.full(curves.shape[1], sweep.full_score)])
+    sizes, first = np.unique(sizes, return_index=True)
+    places, known = np.log(np.maximum(wanted, 1)), np.log(np.maximum(sizes, 1))
+    weights = np.array([np.interp(places, known, unit) for unit in np.eye(len(sizes))])
+    return weights.T @ curves[first]
+
+
+def _beats(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """1 for a win, 0.5 for a tie and 0 for a loss."""
+    return np.where(abs(first - second) < _TIE, 0.5, first > second)

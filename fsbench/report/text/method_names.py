@@ -1,0 +1,75 @@
+"""Each selector and model as a methods section names it: its title, its citation and what it ran with."""
+
+from typing import Any
+
+from fsbench.report.analysis.scores import size_penalty
+from fsbench.report.latex.citations import MODEL_TITLES, SELECTOR_TITLES, cite
+from fsbench.report.tables.details import package_of, parameters_of, written
+from fsbench.report.text.phrases import counted, printable
+from fsbench.store.records import MethodRecord
+
+# These have phrases of their own, and are not listed again as parameters.
+_PHRASED = ("k", "population", "iterations", "evaluations", "size_penalty", "neighbors", "command", "depends")
+_LONGEST_VALUE = 60  # characters; the table of parameters has the whole value
+
+
+def selector_name(method: MethodRecord, selectors: list[MethodRecord], proposals: int | None) -> str:
+    """`proposals` is the most subsets that the selector proposed in any run, if it is a search."""
+    own = parameters_of(method)
+    details = [size_phrase(str(method.parameters["k"]))] if method.parameters.get("k") is not None else []
+    details += [*_search_settings(method, own, proposals), *_distinguishing(method, selectors)]
+    if command := own.get("command"):
+        details.insert(
+            0, f"the external program `{command if isinstance(command, str) else ' '.join(command)}`"
+        )
+    return _named(method, SELECTOR_TITLES, method.name, details)
+
+
+def model_name(method: MethodRecord, models: list[MethodRecord]) -> str:
+    neighbours = parameters_of(method).get("neighbors")
+    details = [counted(neighbours, "neighbour")] if isinstance(neighbours, int) else []
+    return _named(method, MODEL_TITLES, f"model:{method.name}", [*details, *_distinguishing(method, models)])
+
+
+def size_phrase(k: str) -> str:
+    if k.startswith("same_as:"):
+        return f"as many features as {k.removeprefix('same_as:')} kept on the same split"
+    return {"auto": "k chosen on the inner folds", "free": "any number of features"}.get(k, f"k = {k}")
+
+
+def _named(method: MethodRecord, titles: dict[str, str], topic: str, details: list[str]) -> str:
+    title, notes = None if method.plugin else titles.get(method.name), [", ".join(details)]
+    if title is None:
+        source = "" if method.name in (method.label, "command") else method.name
+        title, topic, notes = method.label, "", [source, package_of(method), *notes]
+    elif method.label.casefold() != title.casefold():
+        notes.insert(0, method.label)
+    brackets = f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
+    return printable(title) + cite(topic) + printable(brackets)
+
+
+def _search_settings(method: MethodRecord, own: dict[str, Any], proposals: int | None) -> list[str]:
+    settings = []
+    if "population" in own:
+        settings.append(f"population {own['population']}")
+    if isinstance(own.get("iterations"), int):
+        limit = "at most " if own.get("evaluations") else ""
+        settings.append(limit + counted(own["iterations"], "iteration"))
+    if isinstance(budget := proposals or own.get("evaluations"), int):
+        settings.append(f"up to {counted(budget, 'evaluation')}")
+    if penalty := size_penalty(method):
+        settings.append(f"size penalty {penalty:g}")
+    if method.judge:
+        settings.append(f"optimising {method.judge}")
+    return settings
+
+
+def _distinguishing(method: MethodRecord, methods: list[MethodRecord]) -> list[str]:
+    """The parameters that are not at their defaults, or that differ among the variants of one method."""
+    own, variants = parameters_of(method), [parameters_of(m) for m in methods if m.name == method.name]
+    keys = (key for key in own if key in method.changed or any(v.get(key) != own[key] for v in variants))
+    values = {key: written(own[key]) for key in keys if key not in _PHRASED}
+    return [
+        f"{key} = {text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + '…'}"
+        for key, text in values.items()
+    ]
