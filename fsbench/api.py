@@ -33,10 +33,10 @@ def select(
     column_groups: Mapping[str, str | Iterable[str]] | None = None,
     task: Literal["classification", "regression", "survival"] | None = None,
     positive: Any = None,
-    event: str | None = None,
-    group: str | None = None,
-    time: str | None = None,
-    weight: str | None = None,
+    event: Any = None,
+    group: Any = None,
+    time: Any = None,
+    weight: Any = None,
     drop: str | Iterable[str] | None = None,
     categorical: str | Iterable[str] | None = None,
     max_rows: int | None = None,
@@ -110,13 +110,13 @@ def select(
     positive : str or number, optional
         The class to tell from all the others, whose recall and precision are reported. With `event`, the
         value that means that the event happened.
-    event : str, optional
+    event : str or array-like, optional
         For survival, the column that says whether the event was seen or the row is censored.
-    group : str, optional
+    group : str or array-like, optional
         A column such as a patient's id. Rows that share its value stay on one side of every split.
-    time : str, optional
+    time : str or array-like, optional
         A column of dates or numbers. Splits then train on earlier rows and test on later ones.
-    weight : str, optional
+    weight : str or array-like, optional
         A column of row weights, for fitting and for every metric.
     drop : str or list of str, optional
         Columns to leave out.
@@ -166,6 +166,8 @@ def select(
     ------
     InputError
         If an option or the table cannot be used. The message names the cause.
+    OSError
+        If a file in `out` cannot be written. The error's attribute `advice` holds the answer.
 
     Examples
     --------

@@ -1,88 +1,96 @@
-"""From a table and a question to the answer and its files. The command and the function both come here."""
+"""From a request to the answer and its files. The command, the function and `Selector` all come here."""
 
 import logging
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from fsbench.advice.evaluation.cv_scores import CrossValidated
-from fsbench.advice.evaluation.nested_cv import run_nested
+from fsbench.advice.deployment.record import deployment_record
+from fsbench.advice.evaluation import importance, reruns
+from fsbench.advice.evaluation.by_target import predictions_frame
+from fsbench.advice.evaluation.selection import select_columns
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.evaluation.summary import summarise
+from fsbench.advice.render.charts import FIGURES, answer_files
 from fsbench.advice.request import Request
 from fsbench.advice.result import Advice
-from fsbench.advice.source import Source, sampled, with_copies_grouped
-from fsbench.core.dataset import Dataset
+from fsbench.advice.sampling import rows_to_use
 from fsbench.data.describe import overview
-from fsbench.data.roles.assign import Reading
-from fsbench.data.roles.companions import against_the_rest, external_rows, typed_columns
-from fsbench.errors import InputError
+from fsbench.data.source import Source
+from fsbench.data.spec import ReadOptions
+from fsbench.errors import WriteError
+from fsbench.execution.resolve import metric_recipe
 from fsbench.outputs import Files, check_replaceable, csv_text, write_files
 
 logger = logging.getLogger(__name__)
 
 FILES = ("reduced.csv", "predictions.csv", "selection.json", "report.html")
-FIGURES = ("figures/curve.png", "figures/curve.pdf")
+
+
+class UnsavedAdviceError(WriteError):
+    """The answer was worked out, but one of its files could not be written."""
+
+    advice: Advice
 
 
 def advise(request: Request) -> Advice:
-    source, question, test, out = request.source, request.question, request.test, request.out
+    source, test, out = request.source, request.test, request.out
     if out:
         check_replaceable(out, FILES + FIGURES, [*source.files, *(test.files if test else [])])
-    table = source.table()
-    reading = source.reading(table)
-    external = _test_rows(test, reading) if test else None
-    if question.positive:
-        reading = reading._replace(dataset=against_the_rest(reading.dataset, question.positive))
-        external = external and against_the_rest(external, question.positive)
-    n_rows, described = reading.dataset.n_rows, overview(reading.dataset)
-    if source.spec.max_rows is None:
-        reading = sampled(reading, question)
-    if reading.dataset.n_rows < n_rows:
-        described.append(reading.dataset.notices[-1].text)
-    trial = run_nested(Setup.of(with_copies_grouped(reading.dataset), question))
-    found = summarise(trial, n_rows, described, external)
-    positions = dict(zip(reading.dataset.feature_names, reading.columns.tolist(), strict=True))
-    predictions = _predictions(trial.selected, reading.rows)
-    advice = Advice(found, predictions, [positions[name] for name in found.features])
+    whole = source.dataset()
+    test_rows = source.test_rows(test) if test else None
+    setup = _set_up(request)
+    described = overview(whole)
+    if setup.dataset.n_rows < whole.n_rows:
+        described += [notice.text for notice in setup.dataset.notices if notice.kind == "note"][-1:]
+    setup.progress.total = 1 + importance.PROGRESS_SHARE + reruns.most_reruns(setup.dataset)
+    with setup, setup.progress:
+        trial = select_columns(setup)
+        found = summarise(trial, whole.n_rows, described, test_rows)
+        setup.progress.advance(setup.progress.total - setup.progress.done)
+    positions = _positions(source, found.features)
+    lead = request.question.metric or metric_recipe(setup.lead.name)
+    advice = Advice(
+        found,
+        predictions_frame(trial.chosen.scores),
+        positions,
+        ReadOptions(missing=source.spec.read.missing),
+        deployment_record(whole, found.features, positions, request, setup.model_recipe, lead),
+    )
     if out:
-        _write(advice, typed_columns(table, {*advice.features, *reading.roles.values()}), out)
+        _write(advice, source, out)
     return advice
 
 
-def _test_rows(test: Source, reading: Reading) -> Dataset:
-    table = test.table()
-    try:
-        return external_rows(table, reading.dataset, reading.roles.get("weight"))
-    except InputError as error:
-        raise InputError(f"{test.spec.source}: {error}") from None
+def recommend(request: Request) -> tuple[list[str], list[int]]:
+    """Only the names of the columns that `advise` would keep, and their positions in the source."""
+    with _set_up(request) as setup:
+        trial = select_columns(setup, with_curve=False)
+    names = [setup.dataset.feature_names[j] for j in importance.in_listed_order(trial)]
+    return names, _positions(request.source, names)
 
 
-def _predictions(scores: CrossValidated, positions: np.ndarray) -> pd.DataFrame:
-    """`positions` holds each row's place in the source."""
-    classes = list(scores.truth.classes)
-    frame = pd.DataFrame(
-        {
-            "row": positions[np.concatenate(scores.rows)] + 1,
-            "fold": np.repeat(np.arange(len(scores.rows)), list(map(len, scores.rows))),
-        }
-    )
-    for name, values in (("true", scores.truth.y), ("predicted", scores.predicted)):
-        frame[name] = pd.Categorical.from_codes(values, pd.Index(classes)) if classes else values
-    shares = pd.DataFrame(scores.probabilities, columns=[f"p_{label}" for label in classes])
-    return frame.join(shares).sort_values("row", ignore_index=True)
+def _set_up(request: Request) -> Setup:
+    source, question = request.source, request.question
+    dataset = rows_to_use(source.dataset(), question, may_sample=source.spec.max_rows is None)
+    return Setup.of(dataset, question).admitted()
 
 
-def _write(advice: Advice, reduced: pd.DataFrame, out: Path) -> None:
-    from fsbench.advice.render.page import curve_chart
-    from fsbench.report.files import chart_files
+def _positions(source: Source, names: list[str]) -> list[int]:
+    positions = {name: j for j, name in enumerate(source.column_names)}
+    return [positions[name] for name in names]
 
+
+def _write(advice: Advice, source: Source, out: Path) -> None:
+    dataset = source.dataset()
     files: Files = {
-        "reduced.csv": csv_text(reduced),
+        "reduced.csv": csv_text(source.cells({*advice.features, dataset.target, *dataset.roles.values()})),
         "predictions.csv": csv_text(advice.predictions),
         "selection.json": advice.to_json(),
-        **chart_files(curve_chart(advice.record)),
+        **answer_files(advice.record),
     }
-    write_files(out, files | {"report.html": advice._page(files)})
-    logger.info("Wrote %s and the curve in %s.", ", ".join(FILES), out)
+    try:
+        write_files(out, files | {"report.html": advice._page(files)}, outdated=FIGURES)
+    except WriteError as error:
+        unsaved = UnsavedAdviceError(str(error))
+        unsaved.advice = advice
+        raise unsaved from error
+    logger.info("Wrote %s and the figures in %s.", ", ".join(FILES), out)

@@ -4,7 +4,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
+from fsbench.models.survival.hazard_ratios import HazardRatio
+from fsbench.models.survival.kaplan_meier import SurvivalCurve
+
 Interval = tuple[float, float] | None  # 95%; None where there are too few rows or folds
+
+# Why a column was dropped
+REDUNDANT, ADDS_LITTLE, NO_SIGNAL, UNEXAMINED = "redundant", "adds little", "no signal", "not examined"
 
 
 class Standing(Enum):
@@ -40,6 +46,10 @@ class MetricScores:
     interval: Interval = None
     gain_interval: Interval = None  # of the estimate minus the score with all the columns
     pooled: bool = False  # computed once over all the held-out rows, and not as a mean over folds
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.direction * ((self.estimate or 0) - (self.chance or 0)) > 1e-12
 
 
 @dataclass(frozen=True)
@@ -77,7 +87,7 @@ class KeptColumn:
     worth_interval: Interval = None
     substitutes: list[Substitute] = field(default_factory=list)
     q: float | None = None
-    note: str = ""  # why the worth is zero or less, if it is
+    note: str = ""  # why the worth is negative, if it is
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,7 @@ class CoveringPair:
 @dataclass(frozen=True)
 class DroppedColumn:
     name: str
-    reason: str  # a key of `render.sections.REASONS`
+    reason: str
     redundant_with: list[str]
     q: float | None = None
 
@@ -128,6 +138,7 @@ class ExternalScores:
     all_features: float | None
     lead_estimate: float | None
     lead_all_features: float | None
+    warnings: list[str] = field(default_factory=list)  # how that table differs from the training table
 
 
 @dataclass(frozen=True)
@@ -149,28 +160,6 @@ class RuleCost:
     cost_interval: Interval
     features_without: list[str]
     displaced: list[Displacement] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class HazardRatio:
-    """From a Cox model of the kept columns on all rows. The interval is not adjusted for selection."""
-
-    column: str
-    per: str  # such as "per SD (12.9)" or "III against I"
-    ratio: float
-    interval: Interval
-
-
-@dataclass(frozen=True)
-class RiskGroup:
-    """The Kaplan-Meier curve of a third of the rows, by their out-of-fold risk."""
-
-    label: str  # "low", "middle" or "high"
-    rows: int
-    events: int
-    median_time: float | None
-    times: list[float]  # the curve is a step function that takes each value from its time on
-    survival: list[float]
 
 
 @dataclass(frozen=True)
@@ -206,6 +195,7 @@ class Findings:
     suspects: list[Suspect]
     cautious: Subset | None = None  # the shortest list with no measurable loss; it may be the recommended one
     margin: float | None = None  # the largest loss that is too small to matter, in `lead`
+    optimism: float = 0.0  # taken off the recommended list's score in `lead`, for picking it from the curve
     pairs: list[CoveringPair] = field(default_factory=list)
     rules: list[RuleCost] = field(default_factory=list)
     is_typed_list: bool = False  # the user named the columns, so no fold chose anything
@@ -214,12 +204,14 @@ class Findings:
     within: float | None = None
     k: list[int] = field(default_factory=list)  # the sizes that the user asked for
     missed_signal: list[str] = field(default_factory=list)  # columns whose signal the model missed
+    linear_shows_signal: bool = False  # whether a linear model predicts, though the model does not
     model_parameters: dict[str, Any] = field(default_factory=dict)  # those that a tuned model chose
     without_suspects: WithoutSuspects | None = None
     positive: PositiveClass | None = None
     test: ExternalScores | None = None
     hazard_ratios: list[HazardRatio] = field(default_factory=list)
-    risk_groups: list[RiskGroup] = field(default_factory=list)
+    hazard_ratios_note: str = ""
+    risk_groups: list[SurvivalCurve] = field(default_factory=list)
 
     @property
     def features(self) -> list[str]:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from fsbench.core.capabilities import check_target
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
-from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
-from fsbench.execution.resolve import model_recipe, selector_recipe, typed_parameters
-from fsbench.models.bayes import NaiveBayes
-from fsbench.models.metrics import DEFAULT_METRICS, find_metric
+from fsbench.execution.recipes import MetricRecipe, ModelRecipe, SelectorRecipe
+from fsbench.execution.resolve import metric_recipe, model_recipe, selector_recipe, typed_parameters
 from fsbench.models.registry import default_model
 from fsbench.names import fold_name
 from fsbench.selectors.base import SizedSelector
@@ -26,7 +23,20 @@ from fsbench.selectors.sizes import Size
 
 logger = logging.getLogger(__name__)
 
-QUESTION_OPTIONS = ("method", "param", "k", "model", "metric", "fdr", "within", "positive", "seed", "jobs")
+QUESTION_OPTIONS = (
+    "method",
+    "param",
+    "k",
+    "model",
+    "model_param",
+    "metric",
+    "cv",
+    "fdr",
+    "within",
+    "positive",
+    "seed",
+    "jobs",
+)
 
 Spelling = Callable[[str], str]  # how a message names an option
 
@@ -46,9 +56,11 @@ class Question:
     selector: SelectorRecipe
     sizes: tuple[Size, ...]  # several are compared
     model: ModelRecipe | None  # None leaves it to the table, as for the metric
-    metric: str | None
+    model_parameters: dict[str, Any]
+    metric: MetricRecipe | None
+    cv: Any  # a count of folds, a splitter, or (train, test) pairs
     within: float | None
-    positive: str | None
+    names_positive: bool  # whether the user named the positive class
     seed: int
     jobs: int | None
     spell: Spelling = as_keyword
@@ -60,7 +72,9 @@ class Question:
         param: Any = None,
         k: Any = None,
         model: Any = None,
+        model_param: Any = None,
         metric: Any = None,
+        cv: Any = None,
         fdr: float | None = None,
         within: float | None = None,
         positive: Any = None,
@@ -77,6 +91,8 @@ class Question:
             raise InputError(
                 f"{spell('within')} cannot be {within}. Give the score to give up, such as 0.01."
             )
+        if isinstance(cv, Integral) and int(cv) < 2:
+            raise InputError(f"{spell('cv')} cannot be {cv}. Give 2 folds or more.")
         parameters = _parameters(param, method)
         if fdr is not None:
             if not (isinstance(fdr, Real) and 0 < fdr < 1):
@@ -90,40 +106,26 @@ class Question:
                 )
             method, parameters = IPSS.name, parameters | {"fdr": fdr}
         selector = selector_recipe("auto" if method is None else method, parameters)
+        model_parameters = _parameters(model_param)
         return cls(
             *_sized(selector, k, spell),
-            None if model is None else model_recipe(model),
-            None if metric is None else find_metric(str(metric)).name,
+            None if model is None else model_recipe(model, model_parameters),
+            model_parameters,
+            None if metric is None else metric_recipe(metric),
+            list(cv) if isinstance(cv, Iterator) else cv,
             within,
-            None if positive is None else str(positive),
+            positive is not None,
             int(seed),
             jobs,
             spell,
         )
 
+    @property
+    def has_own_splits(self) -> bool:
+        return not (self.cv is None or isinstance(self.cv, Integral))
+
     def model_for(self, dataset: Dataset) -> ModelRecipe:
-        return self.model or model_recipe(default_model(dataset, deployed=True))
-
-    def metric_for(self, dataset: Dataset) -> str:
-        """That of the JSON's `estimate`."""
-        if self.metric:
-            check_target((find_metric(self.metric).task,), self.metric, dataset)
-        return self.metric or DEFAULT_METRICS[dataset.task]
-
-    def lead_metric(self, dataset: Dataset) -> str:
-        """The one that people are shown. Accuracy says little where one class is much the larger."""
-        sizes = np.bincount(dataset.strata, dataset.weights)
-        is_uneven = sizes.max() > 2 * sizes.min()
-        return "auc" if is_uneven and not self.metric else self.metric_for(dataset)
-
-    def search_metric(self, dataset: Dataset) -> str:
-        """What selectors optimise: a proper score, unless accuracy is safe and was the first release's."""
-        model = self.model_for(dataset).build()
-        if self.metric or not dataset.classes or model.name == NaiveBayes.name:
-            return self.metric_for(dataset)
-        if model.additive:
-            return "log_loss"
-        return "accuracy" if self.lead_metric(dataset) == "accuracy" else "brier"
+        return self.model or model_recipe(default_model(dataset, deployed=True), self.model_parameters)
 
 
 def _parameters(given: Any, method: Any = None) -> dict[str, Any]:

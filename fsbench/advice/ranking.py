@@ -10,7 +10,7 @@ from fsbench.errors import InputError
 from fsbench.execution.context import make_problem
 from fsbench.execution.recipes import SelectorRecipe
 from fsbench.kernels.compiler import interpreting
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.choose import choose
 from fsbench.selectors.filters.greedy import CMIM, JMI, MRMR
 from fsbench.selectors.ranker import Ranker, order_by_score
@@ -40,7 +40,7 @@ def rank_columns(dataset: Dataset, recipe: SelectorRecipe, seed: int) -> pd.Data
     return pd.DataFrame({"feature": [dataset.feature_names[j] for j in order], "score": found.scores[order]})
 
 
-def _affordable(selector: Selector, dataset: Dataset) -> int:
+def _affordable(selector: BaseSelector, dataset: Dataset) -> int:
     """How many columns to rank. A greedy filter passes over the table once per pick."""
     if dataset.n_features <= _WIDEST_IN_FULL or not isinstance(selector, MRMR | JMI | CMIM):
         return dataset.n_features

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import fsbench
-from fsbench.advice import source
+from fsbench.advice import sampling
 from tests.studies import planted
 
 
@@ -76,8 +76,8 @@ def test_the_verdict_tells_no_loss_from_no_knowledge(rows, kept, words):
 
 
 def test_time_weights_and_a_sample(monkeypatch):
-    monkeypatch.setattr(source, "_FEWEST_ROWS", 400)
-    monkeypatch.setattr(source, "_MOST_ROWS", 400)
+    monkeypatch.setattr(sampling, "_FEWEST_ROWS", 400)
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 400)
     frame = houses(1000).assign(day=np.arange(1000), share=1 + np.arange(1000) % 3)
     options = {"time": "day", "weight": "share", "method": "correlation", "k": 2, "model": "linear"}
     advice = fsbench.select(frame, "price", jobs=1, **options)

@@ -87,7 +87,7 @@ def test_groups_turn_a_false_finding_into_none(select):
 
 
 def test_the_verdict_doubts_a_kept_column_that_looks_like_a_leak(select):
-    saved(planted().eval("outcome = label"), "t.csv")
+    saved(planted().assign(outcome=lambda frame: frame["label"]), "t.csv")
     assert 'suspected id or leak ("outcome")' in select("t.csv", "--target", "label")["verdict"]
     assert "Caution" not in select("t.csv", "--target", "label", "--drop", "outcome")["verdict"]
 
@@ -161,7 +161,7 @@ def test_a_warning_of_every_fold_is_printed_once(cli):
         (["--within", "nan"], "--within cannot"),
         (["--metric", "r2"], "needs numbers"),
         (["--target", "weak", "--model", "nb"], "needs classes"),
-        (["--target", "weak", "--positive", "1"], "read as a quantity"),
+        (["--target", "weak", "--positive", "1"], "read as a number"),
     ],
 )
 def test_refusals(cli, words, message):

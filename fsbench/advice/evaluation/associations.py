@@ -1,6 +1,7 @@
-"""How much each column tells of the kept ones, and of the target, taken on its own."""
+"""How strongly each column, taken on its own, is associated with the kept columns and with the target."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -15,27 +16,36 @@ _ROWS_PER_BIN, _MOST_BINS = 15, 10
 
 
 @dataclass(frozen=True)
-class Kinship:
+class Relations:
+    kept: np.ndarray  # features
     examined: np.ndarray  # features; of a very large table, only the best ranked
     # (examined, kept): the correlation ratio of the kept column on the other's bins, from 0 to 1
-    closeness: np.ndarray
+    ratios: np.ndarray
     has_signal: np.ndarray  # per examined feature, at a false discovery rate of 5%
 
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """Each examined feature's row in `ratios`. The kept features come first."""
+        return {feature: place for place, feature in enumerate(self.examined.tolist())}
 
-def kinship(dataset: Dataset, kept: np.ndarray, order: np.ndarray) -> Kinship:
+    def between(self, feature: int, kept: int) -> float:
+        return float(self.ratios[self.places[feature], self.places[kept]])
+
+
+def relations(dataset: Dataset, kept: np.ndarray, order: np.ndarray) -> Relations:
     rows = np.sort(np.random.default_rng(0).permutation(dataset.n_rows)[:_MOST_ROWS])
     examined = np.r_[kept, order[~np.isin(order, kept)][: _MOST_CELLS // len(rows)]]
     sample = dataset.with_features(examined).take(rows).dense()
     terms = Terms.of(sample)
     members, freedom = _members(terms)
-    closeness = np.zeros((len(examined), len(kept)))
+    ratios = np.zeros((len(examined), len(kept)))
     for position in range(len(kept)):
         explained = _explained(members, _as_numbers(terms.bins[position], terms.nominal[position]))
         adjusted = 1 - (1 - explained) * (len(rows) - 1) / np.maximum(len(rows) - 1 - freedom, 1)
-        closeness[:, position] = np.sqrt(np.clip(adjusted, 0, 1))
+        ratios[:, position] = np.sqrt(np.clip(adjusted, 0, 1))
     if sample.groups is not None:  # the rows of a group are not independent evidence
         sample = sample.take(np.unique(sample.groups, return_index=True)[1])
-    return Kinship(examined, closeness, discoveries(independence_p_values(sample), 0.05))
+    return Relations(kept, examined, ratios, discoveries(independence_p_values(sample), 0.05))
 
 
 def _members(terms: Terms) -> tuple[sparse.csr_array, np.ndarray]:
@@ -53,7 +63,7 @@ def _members(terms: Terms) -> tuple[sparse.csr_array, np.ndarray]:
 
 
 def _as_numbers(bins: np.ndarray, nominal: bool) -> np.ndarray:
-    """(outputs, rows): an indicator per level, or the rank with the middle one in the gaps."""
+    """(outputs, rows): an indicator per level, or the rank, with the middle rank for a missing value."""
     if nominal or len(np.unique(bins)) <= 2:
         return (bins == np.unique(bins)[:, None]).astype(float)
     return np.where(bins > 0, bins, BINS / 2)[None]

@@ -1,47 +1,85 @@
 """Which verdict the figures bear out."""
 
-from fsbench.advice.evaluation.cv_scores import gain_interval
-from fsbench.advice.evaluation.nested_cv import Trial
+from dataclasses import replace
+
+import numpy as np
+
+from fsbench.advice.evaluation.by_target import ranking_skill
+from fsbench.advice.evaluation.cv_scores import CrossValidated, Gain
+from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.findings import MetricScores, Standing
+from fsbench.core.dataset import Dataset
+from fsbench.models.metrics import Metric
+from fsbench.selectors.univariate_tests import independence_p_values
 
-# A loss is negligible below this share of what all the columns gain over guessing.
-NEGLIGIBLE = 0.05
-
-
-def is_found(trial: Trial) -> bool:
-    if trial.final.selection.q_values is not None:
-        return len(trial.features) > len(trial.setup.dataset.kept)
-    return trial.selected.shows_signal()
+_NEGLIGIBLE = 0.05
+_FAMILY_ERROR = 0.01  # the chance that any column of pure noise passes the test of single columns
 
 
-def below_guessing(lead: MetricScores, metric: MetricScores) -> list[MetricScores]:
-    """The metrics in which the subset does no better than a model with no column."""
-    return [scores for scores in dict.fromkeys([lead, metric]) if _lift(scores.estimate, scores) <= 1e-12]
+def negligible_loss(setup: Setup, everything: CrossValidated) -> float:
+    """The largest loss in the lead metric that is too small to matter."""
+    whole, chance = (scores.estimate(setup.lead) or 0 for scores in (everything, setup.baseline))
+    return _NEGLIGIBLE * max(setup.lead.direction * (whole - chance), 0)
 
 
-def _lift(value: float | None, scores: MetricScores) -> float:
-    """How much better than chance a value is."""
-    return scores.direction * ((value or 0) - (scores.chance or 0))
+def shows_signal(setup: Setup, scores: CrossValidated) -> bool:
+    """Whether the predictions are significantly better than chance."""
+    by_folds = scores.rows.mean_gain(ranking_skill(scores))
+    if by_folds.freedom and not setup.rows.pooled:
+        return by_folds.is_positive
+    # Within one site or period there may be little to order, and a single split has no variance.
+    by_rows = scores.gain(setup.baseline, setup.lead).times(setup.lead.direction)
+    return by_folds.is_positive or by_rows.is_positive
 
 
-def standing(trial: Trial, lead: MetricScores, metric: MetricScores) -> Standing:
-    """A proper score decides, and the metric that people are shown must not contradict it."""
-    if len(trial.features) == trial.setup.dataset.n_features:
-        return Standing.THE_SAME_COLUMNS
-    ours, theirs, guessing = trial.selected.losses, trial.everything.losses, trial.nothing.losses
-    proper = gain_interval(theirs - ours, len(ours))
-    if proper is None or lead.gain_interval is None:
-        return Standing.UNCLEAR
+def related_columns(dataset: Dataset) -> np.ndarray:
+    """The features that a test of each alone relates to the target, strongest first."""
+    if dataset.time is not None:  # unrelated series that drift would pass
+        return np.arange(0)
+    if dataset.groups is not None:  # the rows of a group are not independent evidence
+        dataset = dataset.take(np.unique(dataset.groups, return_index=True)[1])
+    p_values = independence_p_values(dataset)
+    order = np.argsort(p_values, kind="stable")
+    return order[p_values[order] < _FAMILY_ERROR / dataset.n_features]
+
+
+def metric_scores(
+    setup: Setup, metric: Metric, ours: CrossValidated, everything: CrossValidated, optimism: float = 0.0
+) -> MetricScores:
+    """A list's score beside those of all the columns and of chance, without intervals."""
+    estimate = ours.estimate(metric)
+    return MetricScores(
+        metric.name,
+        metric.title,
+        metric.meaning,
+        metric.direction,
+        None if estimate is None else estimate - metric.direction * optimism,
+        everything.estimate(metric),
+        setup.baseline.estimate(metric),
+        pooled=metric.name in setup.rows.pooled,
+    )
+
+
+def with_intervals(scores: MetricScores, metric: Metric, ours: CrossValidated, gain: Gain) -> MetricScores:
+    shift = (scores.estimate or 0) - (ours.estimate(metric) or 0)
+    interval, ends, (lowest, highest) = ours.interval(metric), gain.interval, metric.bounds
+    return replace(
+        scores,
+        interval=interval and tuple(np.clip(np.add(interval, shift), lowest, highest).tolist()),
+        gain_interval=ends and tuple(np.clip(ends, lowest - highest, highest - lowest).tolist()),
+    )
+
+
+def standing(lead: MetricScores, margin: float) -> Standing:
+    """How a list compares with all the columns, by the very interval that the verdict prints."""
+    if lead.gain_interval is None or lead.estimate is None or lead.all_features is None:
+        return Standing.TOO_FEW_ROWS
+    gain = lead.direction * (lead.estimate - lead.all_features)
     low, high = sorted(lead.direction * end for end in lead.gain_interval)
-    beats_guessing = ours.mean() < guessing.mean() and not below_guessing(lead, metric)
-    if proper[0] > 1e-12 and low + high > 0 and beats_guessing:
-        return Standing.BETTER
-    margin = NEGLIGIBLE * max(_lift(lead.all_features, lead), 0)
-    proper_margin = NEGLIGIBLE * max((guessing - theirs).mean(), 0)
-    # A metric that counts hits is the noisier, so it gets more room where the proper score is sure.
-    room = 2 * margin if proper[0] >= -proper_margin else margin
-    if low >= -room and proper[1] >= -proper_margin:
-        return Standing.AS_GOOD
-    if high < 0 or (proper[1] < 0 and low + high < 0):
+    if low > 1e-12:
+        return Standing.BETTER if lead.beats_chance else Standing.AS_GOOD
+    if high < 0 and -gain > margin:
         return Standing.WORSE
-    return Standing.UNCLEAR
+    # A list is chosen to lose up to the margin, so its interval reaches past that. The rows fail to tell
+    # only when the interval holds both no loss and a loss that clearly matters.
+    return Standing.AS_GOOD if high < 0 or -low <= 2 * margin + 1e-12 else Standing.UNCLEAR

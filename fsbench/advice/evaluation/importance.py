@@ -1,113 +1,201 @@
 """What each kept column is worth and what could replace it, and why each of the others was dropped."""
 
+from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from fsbench.advice.evaluation.associations import Kinship, kinship
-from fsbench.advice.evaluation.cv_scores import proper_loss
-from fsbench.advice.evaluation.fold_task import score_subsets
-from fsbench.advice.evaluation.nested_cv import Trial
-from fsbench.advice.findings import DroppedColumn, KeptColumn, Substitute
-from fsbench.models.metrics import METRICS
+from fsbench.advice.evaluation.associations import Relations, relations
+from fsbench.advice.evaluation.cv_scores import CrossValidated, Gain
+from fsbench.advice.evaluation.fold_work import predict_quickly
+from fsbench.advice.evaluation.setup import Setup
+from fsbench.advice.evaluation.trial import Trial
+from fsbench.advice.findings import (
+    ADDS_LITTLE,
+    NO_SIGNAL,
+    REDUNDANT,
+    UNEXAMINED,
+    CoveringPair,
+    DroppedColumn,
+    KeptColumn,
+    Substitute,
+)
 
-REDUNDANT, ADDS_LITTLE, NO_SIGNAL, UNEXAMINED = "redundant", "adds little", "no signal", "not examined"
+PROGRESS_SHARE = 0.4  # of the work of selecting
 
 _MOST_MEASURED = 100  # kept columns, since each costs a fit per fold
-_FITS = 60  # beyond this many, fewer folds are used
-_MOST_PARTNERS, _MOST_SWAPS = 3, 20
-_RELATED, _NEAR_COPY = 0.5, 0.9
+_MOST_SUBSTITUTES, _MOST_PARTNERS = 3, 3
+_MAY_COVER, _RELATED, _NEAR_COPY = 0.3, 0.5, 0.9  # correlation ratios
 
 
-def describe_columns(trial: Trial) -> tuple[list[KeptColumn], list[DroppedColumn]]:
-    """A record per kept column, and one per dropped column."""
-    dataset, kept = trial.setup.dataset, _suspects_last(trial)
-    measured = kept[:_MOST_MEASURED]
-    kin = kinship(dataset, measured, trial.final.order)
-    worth, substitutes = _worth_and_substitutes(trial, measured, kin) if len(kept) else ({}, {})
-    scores, chosen = trial.final.selection.scores, np.concatenate(trial.subsets)
-    assert scores is not None
-    times_chosen = np.bincount(chosen, minlength=dataset.n_features)
-    records = [
+class _Effort(NamedTuple):
+    """How much refitting a model allows. Beyond `fits`, fewer folds are used."""
+
+    fits: int
+    pairs: int
+    swaps: int
+
+
+_CHEAP, _COSTLY = _Effort(fits=150, pairs=5, swaps=12), _Effort(fits=60, pairs=2, swaps=5)
+
+
+class ColumnReport(NamedTuple):
+    kept: list[KeptColumn]
+    pairs: list[CoveringPair]
+    dropped: list[DroppedColumn]
+
+
+class _Change(NamedTuple):
+    """Columns taken out of the list, and perhaps one put in."""
+
+    removed: tuple[int, ...]
+    added: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Refits:
+    setup: Setup
+    scores: dict[_Change, CrossValidated]
+
+    def loss(self, change: _Change) -> Gain:
+        """The score lost by the change, in the lead metric."""
+        if change not in self.scores:
+            return Gain(None)
+        lead = self.setup.lead
+        return self.scores[_Change(())].gain(self.scores[change], lead).times(lead.direction)
+
+
+def describe_columns(trial: Trial) -> ColumnReport:
+    setup, kept = trial.setup, in_listed_order(trial)
+    measured, names = kept[:_MOST_MEASURED], setup.dataset.feature_names
+    related = relations(setup.dataset, measured, trial.order)
+    effort = _CHEAP if setup.model.compiled or setup.model.additive else _COSTLY
+    singles = [_Change((j,)) for j in measured.tolist()]
+    pairs, swaps = _likely_pairs(related)[: effort.pairs], _likely_swaps(trial, related)
+    refits = _refit(trial, [*singles, *pairs, *swaps[: effort.swaps]], effort)
+    worths = {change.removed[0]: refits.loss(change) for change in singles}
+    covering = {pair.removed: loss for pair in pairs if _cover(loss := refits.loss(pair), pair, worths)}
+
+    substitutes: dict[int, list[Substitute]] = {j: [] for j in kept.tolist()}
+    for j, other in (order for pair in covering for order in (pair, pair[::-1])):
+        substitutes[j].append(Substitute(names[other], worths[j].value, is_kept=True))
+    for swap in swaps:
+        (j,), (other,), cost = swap.removed, swap.added, refits.loss(swap).value
+        wins_back_half = cost is not None and worths[j].is_positive and cost <= (worths[j].value or 0) / 2
+        if wins_back_half or related.between(other, j) >= _NEAR_COPY:
+            substitutes[j].append(Substitute(names[other], cost))
+    times_chosen = np.bincount(np.concatenate(trial.chosen.subsets), minlength=len(names))
+    columns = [
         KeptColumn(
-            dataset.feature_names[j],
-            score=float(scores[j]) if np.isfinite(scores[j]) else None,
+            names[j],
+            score=_finite_or_none(trial.feature_scores, j),
             chosen_in_folds=int(times_chosen[j]),
-            always_keep=j in dataset.always_keep,
-            worth=worth.get(j),
-            substitutes=[Substitute(dataset.feature_names[other], None) for other in substitutes.get(j, [])],
-            q=_q_value(trial, j),
+            always_keep=j in setup.dataset.always_keep,
+            worth=(worth := worths.get(j, Gain(None))).value,
+            worth_interval=worth.interval,
+            substitutes=substitutes[j][:_MOST_SUBSTITUTES],
+            q=_finite_or_none(trial.q_values, j),
+            note=_why_negative(trial, j, worth, any(j in pair for pair in covering)),
         )
         for j in kept.tolist()
     ]
-    return records, _dropped(trial, measured, kin)
+    named_pairs = [
+        CoveringPair((names[first], names[second]), loss.value or 0, loss.interval)
+        for (first, second), loss in covering.items()
+    ]
+    return ColumnReport(columns, named_pairs, _dropped(trial, related))
 
 
-def _suspects_last(trial: Trial) -> np.ndarray:
+def in_listed_order(trial: Trial) -> np.ndarray:
     """An id scores well by naming rows, which is no reason to list it first."""
-    dataset = trial.setup.dataset
+    dataset, features = trial.setup.dataset, trial.chosen.features
     ids = {name for notice in dataset.notices if notice.kind in ("id", "repeats") for name in notice.columns}
-    is_id = [dataset.feature_names[j] in ids and j not in dataset.always_keep for j in trial.features]
-    return trial.features[np.argsort(is_id, kind="stable")]
+    is_id = [dataset.feature_names[j] in ids and j not in dataset.always_keep for j in features]
+    return features[np.argsort(is_id, kind="stable")]
 
 
-def _q_value(trial: Trial, j: int) -> float | None:
-    q = trial.final.selection.q_values
-    return float(q[j]) if q is not None and np.isfinite(q[j]) else None
+def _likely_pairs(related: Relations) -> list[_Change]:
+    """The pairs of kept columns that may cover for each other, most closely associated first."""
+    strengths = {
+        (a, b): max(related.between(a, b), related.between(b, a))
+        for a, b in combinations(related.kept.tolist(), 2)
+    }
+    closest = sorted(strengths, key=lambda pair: -strengths[pair])
+    return [_Change(pair) for pair in closest if strengths[pair] >= _MAY_COVER]
 
 
-def _worth_and_substitutes(
-    trial: Trial, measured: np.ndarray, kin: Kinship
-) -> tuple[dict[int, float | None], dict[int, list[int]]]:
-    """A substitute is a near copy, or a related column that wins back half of what is lost."""
-    substitutes: dict[int, list[int]] = {}
-    swaps = []
-    for j, closeness in zip(measured.tolist(), kin.closeness.T, strict=True):
-        is_other = kin.examined != j
-        substitutes[j] = _closest(kin.examined[is_other], closeness[is_other], _NEAR_COPY, most=10)
-        is_open = ~np.isin(kin.examined, [*trial.features, *substitutes[j]])
-        swaps += [(j, other) for other in _closest(kin.examined[is_open], closeness[is_open], _RELATED, 2)]
-    swaps = swaps[:_MOST_SWAPS]
-    without = {j: trial.features[trial.features != j] for j in substitutes}
-    subsets = [trial.features, *without.values(), *(np.r_[without[j], other] for j, other in swaps)]
-    by_fold = trial.setup.runner.map(partial(score_subsets, subsets), _affordable_folds(trial, len(subsets)))
-    losses = np.array([[proper_loss(metrics) for metrics in fold] for fold in by_fold]).mean(axis=0)
-    loss_without = dict(zip(without, losses[1:], strict=False))
-    for (j, other), loss in zip(swaps, losses[1 + len(without) :], strict=True):
-        lost = loss_without[j] - losses[0]
-        if lost > 0.01 * losses[0] and loss_without[j] - loss >= lost / 2:
-            substitutes[j].append(other)
-    scores = np.array([[m[trial.lead] for m in fold] for fold in by_fold if fold[0][trial.lead] is not None])
-    if not len(scores):
-        return {}, substitutes
-    means = METRICS[trial.lead].direction * scores.mean(axis=0)
-    return {j: float(means[0] - mean) for j, mean in zip(without, means[1:], strict=False)}, substitutes
+def _likely_swaps(trial: Trial, related: Relations) -> list[_Change]:
+    """Exchanges for associated columns that the rules allow. Each column's closest come before any second."""
+    is_dropped, swaps = ~np.isin(related.examined, trial.chosen.features), []
+    for j, ratios in zip(related.kept.tolist(), related.ratios.T, strict=True):
+        closest = _closest(related.examined[is_dropped], ratios[is_dropped], _RELATED, _MOST_SUBSTITUTES)
+        swaps += [(place, _Change((j,), (other,))) for place, other in enumerate(closest)]
+    return [swap for _, swap in sorted(swaps, key=lambda each: each[0]) if _is_allowed(trial, swap)]
 
 
-def _affordable_folds(trial: Trial, n_subsets: int) -> range:
-    """The last ones, which under `time` train on most rows."""
-    n_folds, model = len(trial.subsets), trial.setup.model.build()
-    if model.compiled or (model.additive and trial.setup.dataset.n_rows < 2000):
-        return range(n_folds)
-    return range(max(n_folds - max(_FITS // n_subsets, 2), 0), n_folds)
+def _is_allowed(trial: Trial, change: _Change) -> bool:
+    dataset, features = trial.setup.dataset, _changed(trial, change)
+    return trial.setup.constraints.allows(np.flatnonzero(np.isin(dataset.candidates, features)))
 
 
-def _closest(features: np.ndarray, closeness: np.ndarray, least: float, most: int) -> list[int]:
-    best = np.argsort(-closeness, kind="stable")[:most]
-    return features[best[closeness[best] >= least]].tolist()
+def _changed(trial: Trial, change: _Change) -> np.ndarray:
+    return np.array([*(j for j in trial.chosen.features if j not in change.removed), *change.added], np.int64)
 
 
-def _dropped(trial: Trial, measured: np.ndarray, kin: Kinship) -> list[DroppedColumn]:
-    names, order = trial.setup.dataset.feature_names, trial.final.order
-    positions = {j: position for position, j in enumerate(kin.examined.tolist())}
-    records = []
-    for j in order[~np.isin(order, trial.features)].tolist():
+def _refit(trial: Trial, changes: list[_Change], effort: _Effort) -> _Refits:
+    setup = trial.setup
+    if not changes:
+        return _Refits(setup, {})
+    changes, n_folds = [_Change(()), *changes], len(setup.rows.splits)
+    is_free = setup.model.compiled or (setup.model.additive and setup.dataset.n_rows < 2000)
+    rows = setup.rows.last(n_folds if is_free else max(effort.fits // len(changes), 2))
+    work = partial(predict_quickly, [_changed(trial, change) for change in changes])
+    by_fold = setup.run([(work, n) for n in range(n_folds - len(rows.splits), n_folds)], PROGRESS_SHARE)
+    by_change = zip(changes, zip(*by_fold, strict=True), strict=True)
+    return _Refits(setup, {change: CrossValidated(rows, outputs) for change, outputs in by_change})
+
+
+def _cover(joint: Gain, pair: _Change, worths: dict[int, Gain]) -> bool:
+    """Whether dropping both costs significantly, and at least twice the sum of their own worths."""
+    apart = sum(max(worths[j].value or 0, 0) for j in pair.removed)
+    return joint.plus(-apart).is_positive and (joint.value or 0) >= 2 * apart
+
+
+def _why_negative(trial: Trial, feature: int, worth: Gain, is_covered: bool) -> str:
+    if (worth.value or 0) >= 0:
+        return ""
+    dataset = trial.setup.dataset
+    if feature in dataset.always_keep:
+        return "kept only because you asked"
+    if any(dataset.feature_names[feature] in members for members in dataset.rules.column_groups.values()):
+        return "kept only with the rest of a column group"
+    if is_covered:
+        return "another kept column covers for it"
+    if worth.times(-1).is_positive:
+        return "the model does better without it, so consider a shorter list"
+    return "the interval holds 0, so this is sampling noise and the other columns make up for it"
+
+
+def _finite_or_none(values: np.ndarray | None, feature: int) -> float | None:
+    return float(values[feature]) if values is not None and np.isfinite(values[feature]) else None
+
+
+def _closest(features: np.ndarray, ratios: np.ndarray, least: float, most: int) -> list[int]:
+    best = np.argsort(-ratios, kind="stable")[:most]
+    return features[best[ratios[best] >= least]].tolist()
+
+
+def _dropped(trial: Trial, related: Relations) -> list[DroppedColumn]:
+    names, records = trial.setup.dataset.feature_names, []
+    for j in trial.order[~np.isin(trial.order, trial.chosen.features)].tolist():
         reason, partners = UNEXAMINED, []
-        if j in positions:
-            has_signal = kin.has_signal[positions[j]]
+        if (place := related.places.get(j)) is not None:
+            has_signal = related.has_signal[place]
             least = _RELATED if has_signal else _NEAR_COPY
-            partners = _closest(measured, kin.closeness[positions[j]], least, _MOST_PARTNERS)
+            partners = _closest(related.kept, related.ratios[place], least, _MOST_PARTNERS)
             reason = REDUNDANT if partners else ADDS_LITTLE if has_signal else NO_SIGNAL
         redundant_with = [names[partner] for partner in partners]
-        records.append(DroppedColumn(names[j], reason, redundant_with, _q_value(trial, j)))
+        records.append(DroppedColumn(names[j], reason, redundant_with, _finite_or_none(trial.q_values, j)))
     return records

@@ -1,51 +1,155 @@
-"""A question applied to one table: its model, its splits, and the runner of work on those splits."""
+"""A question applied to one table: its model, metrics and splits, and the runner of work on those splits."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from joblib import cpu_count
 
+from fsbench.advice.evaluation import by_target
+from fsbench.advice.evaluation.cv_scores import CrossValidated, HeldOutRows
 from fsbench.advice.options import Question
+from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
+from fsbench.core.user_splits import user_splitter
 from fsbench.execution.checks import admit, check_methods
-from fsbench.execution.recipes import ModelRecipe
+from fsbench.execution.progress import ProgressBar
+from fsbench.execution.recipes import MetricRecipe, ModelRecipe
 from fsbench.execution.resolve import metric_recipe
 from fsbench.execution.runner import FoldRunner
+from fsbench.execution.tasks import FoldFunction
+from fsbench.models.base import Model
+from fsbench.models.boosting import LightGBM
+from fsbench.models.metrics import Metric, make_metric
 
-_FOLDS, _FOLDS_BY_MODEL = 10, {"lightgbm": 5}
+_FOLDS, _FOLDS_IF_COSTLY = 10, 5
 _CELLS_WORTH_WORKERS, _CELLS_WORTH_WORKERS_IF_COMPILED = 4000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    """Use it in a `with` block, which keeps the workers alive from one round of work to the next."""
+
     dataset: Dataset
     question: Question
-    model: ModelRecipe
+    model_recipe: ModelRecipe
     splitter: Splitter
+    progress: ProgressBar  # shown only while it is entered
 
     @classmethod
     def of(cls, dataset: Dataset, question: Question) -> Setup:
-        """Refuse methods that cannot take the table, and log what is wrong with the table."""
-        model = question.model_for(dataset)
-        splitter = Splitter(folds=_FOLDS_BY_MODEL.get(model.name, _FOLDS))
-        check_methods(dataset, [question.selector], [model], question.sizes)
-        return cls(admit(dataset, splitter, question.sizes), question, model, splitter)
+        """Refuse methods, rules and splits that do not fit the table."""
+        recipe = question.model_for(dataset)
+        check_methods(dataset, [question.selector], [recipe], question.sizes)
+        setup = cls(dataset, question, recipe, _splitter(dataset, question, recipe.build()), ProgressBar(1))
+        _ = setup.metric  # building the metric checks it
+        setup.constraints.check(max(setup.counts, default=None))
+        return setup
+
+    def admitted(self) -> Setup:
+        """The same, with warnings about the splits and the metric added to the table's. All are logged."""
+        more = by_target.metric_warnings(self.dataset, self.metric, self.question)
+        return replace(self, dataset=admit(self.dataset, self.splitter, self.question.sizes, more))
+
+    def __enter__(self) -> Setup:
+        self.runner.__enter__()
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.runner.__exit__(*details)
 
     @cached_property
-    def runner(self) -> FoldRunner:
-        question, metric = self.question, metric_recipe(self.question.search_metric(self.dataset))
-        return FoldRunner(
-            self.dataset, self.splitter, question.selector, self.model, metric, question.seed, self._jobs()
+    def model(self) -> Model:
+        return self.model_recipe.build()
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(self.dataset)
+
+    @cached_property
+    def counts(self) -> tuple[int, ...]:
+        """The sizes that were asked for, ascending. They leave out the columns that are always kept."""
+        n_units = len(np.unique(self.constraints.units))
+        return tuple(sorted({count for size in self.question.sizes if (count := size.count(n_units))}))
+
+    @cached_property
+    def uses_size_curve(self) -> bool:
+        """Whether one cross-validation both picks the size and scores it, so that no folds are nested."""
+        return False
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The metric in which the JSON's `estimate` is given."""
+        given = self.question.metric
+        return (
+            make_metric(given.build(), self.dataset)
+            if given
+            else make_metric(self.dataset.outcome.default_metric)
         )
 
     @cached_property
-    def test_rows(self) -> list[np.ndarray]:
-        return [test for _, test in self.runner.splits]
+    def lead(self) -> Metric:
+        """The metric that decides between sizes, and that people are shown."""
+        if self.question.metric or not (self.uses_size_curve or by_target.is_imbalanced(self.dataset)):
+            return self.metric
+        preferred = make_metric(self.dataset.outcome.deployed_metric)
+        return preferred if np.isfinite(self.baseline.per_fold(preferred)).sum() > 1 else self.metric
 
-    def _jobs(self) -> int:
-        enough = _CELLS_WORTH_WORKERS_IF_COMPILED if self.model.build().compiled else _CELLS_WORTH_WORKERS
-        return self.question.jobs or (cpu_count() if self.dataset.columns.size > enough else 1)
+    @cached_property
+    def rows(self) -> HeldOutRows:
+        truth = self.dataset if self.metric.is_users else self.dataset.with_features(np.arange(0))
+        splits = self.splitter.splits(self.dataset, self.question.seed, 0)
+        is_pooled = self.may_pool and by_target.folds_are_small_or_unlike(self.dataset, splits)
+        return HeldOutRows(truth, splits, frozenset(["r2"] if is_pooled else []))
+
+    @property
+    def may_pool(self) -> bool:
+        """Users who name both the metric and the splits get scikit-learn's mean over those splits."""
+        is_own = self.splitter.pairs or self.splitter.column
+        if not (self.question.metric and is_own):
+            return True
+        return min(len(test) for _, test in self.splitter.splits(self.dataset, 0, 0)) < 2
+
+    @cached_property
+    def baseline(self) -> CrossValidated:
+        """Chance: a model with no column, trained and tested on the same rows as every other."""
+        rows = self.rows
+        outputs = [rows.dataset.take(train).outcome.baseline(len(test)) for train, test in rows.splits]
+        return CrossValidated(rows, outputs)
+
+    @cached_property
+    def runner(self) -> FoldRunner:
+        question = self.question
+        return FoldRunner(
+            self.dataset,
+            self.splitter,
+            question.selector,
+            self.model_recipe,
+            self._search_metric(),
+            question.seed,
+            question.jobs or self._default_jobs(),
+        )
+
+    def run(self, calls: Sequence[tuple[FoldFunction, int]], share: float) -> list[Any]:
+        """Each function's value on its fold. Together they move the progress bar by `share`."""
+        return self.runner.run(calls, self.progress, share / max(len(calls), 1))
+
+    def _search_metric(self) -> MetricRecipe:
+        return self.question.metric or metric_recipe(by_target.search_metric(self.dataset, self.model))
+
+    def _default_jobs(self) -> int:
+        enough = _CELLS_WORTH_WORKERS_IF_COMPILED if self.model.compiled else _CELLS_WORTH_WORKERS
+        return cpu_count() if self.dataset.columns.size > enough else 1
+
+
+def _splitter(dataset: Dataset, question: Question, model: Model) -> Splitter:
+    if dataset.fold_ids is not None:
+        return Splitter(column=dataset.roles["fold"])
+    if question.cv is not None:
+        return user_splitter(question.cv, dataset, question.seed)
+    return Splitter(folds=_FOLDS_IF_COSTLY if model.is_users or isinstance(model, LightGBM) else _FOLDS)

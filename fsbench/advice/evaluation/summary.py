@@ -1,148 +1,192 @@
 """From cross-validation's predictions to the findings."""
 
-import logging
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from fsbench.advice.evaluation.cv_scores import CrossValidated, gain_interval
-from fsbench.advice.evaluation.decision import is_found, standing
+from fsbench.advice.evaluation import by_target, decision, reruns
+from fsbench.advice.evaluation.cv_scores import Gain
+from fsbench.advice.evaluation.external import external_scores
 from fsbench.advice.evaluation.importance import describe_columns
-from fsbench.advice.evaluation.nested_cv import Trial, run_nested
-from fsbench.advice.findings import (
-    ExternalScores,
-    Findings,
-    MetricScores,
-    PositiveClass,
-    Score,
-    Subset,
-    Suspect,
-    WithoutSuspects,
-)
-from fsbench.advice.render.vocabulary import metric_meaning
+from fsbench.advice.evaluation.trial import Candidate, Trial, cross_validate, no_optimism
+from fsbench.advice.findings import Findings, MetricScores, Score, Standing, Subset, WithoutSuspects
 from fsbench.core.dataset import Dataset
-from fsbench.core.fold import Fold
-from fsbench.errors import FsbenchError
-from fsbench.models.metric_formulas import confusion_matrix
-from fsbench.models.metrics import METRICS
-from fsbench.models.score import score
-from fsbench.stats.significance import paired_t
+from fsbench.execution.resolve import model_recipe
+from fsbench.models.linear import Linear
+from fsbench.models.metrics import Metric, standard_metrics
+from fsbench.selectors.controls import FixedFeatures
 
-logger = logging.getLogger(__name__)
+_INPUT_NOTES = {
+    "indicators": "The model refused categorical columns, so it was given an indicator for each level.",
+    "imputed array": "The model refused the table as it is, so it was given an array with missing values "
+    "imputed and an indicator for each level.",
+}
 
-_SUSPECT_KINDS = {"id": "id", "repeats": "id", "leak": "leak"}  # by the notice's kind
 
-
-def summarise(trial: Trial, n_rows: int, overview: list[str], external: Dataset | None) -> Findings:
+def summarise(trial: Trial, n_rows: int, overview: list[str], test: Dataset | None) -> Findings:
     """`n_rows` is the table's, of which the trial may have used a sample."""
     setup, dataset, question = trial.setup, trial.setup.dataset, trial.setup.question
-    metric, n_folds = question.metric_for(dataset), len(trial.subsets)
-    columns, dropped = describe_columns(trial)
-    metrics, suspects = _metrics(trial, {metric, trial.lead}), _suspects(dataset)
-    differences = trial.selected.values(metric) - trial.everything.values(metric)
-    has_q_values = trial.final.selection.q_values is not None
-    without_suspects = _without_suspects(trial, suspects, metric)
-    curve = [
-        _subset([dataset.feature_names[j] for j in trial.final.by_size[size]], scores, metric, trial.lead)
-        for size, scores in trial.curve.items()
-    ]
+    external = external_scores(trial, test) if test else None
+    columns, metrics = describe_columns(trial), _metrics(trial)
+    lead, has_q_values = metrics[setup.lead.name], trial.q_values is not None
+    is_whole = len(trial.chosen.features) == dataset.n_features and not setup.rows.are_too_few
+    signal = _signal(trial)
+    without_suspects, rules = _without_suspects(trial), reruns.rule_costs(trial)
+    recommended = _subset(trial, trial.chosen, partial(_optimism, trial))
     return Findings(
         name=dataset.name,
-        overview=overview,
+        overview=overview + _input_notes(trial.everything),
         target=dataset.target,
         task=dataset.task,
         rows=n_rows,
         rows_used=dataset.n_rows,
         n_features=dataset.n_features,
-        warnings=dataset.warnings + setup.runner.warnings,
+        warnings=dataset.warnings + setup.runner.warnings + (external.warnings if external else []),
         method=question.selector.label,
-        model=setup.model.label,
-        folds=n_folds,
-        score_kind=trial.final.score_kind,
-        found=is_found(trial),
-        all_show_signal=trial.everything.shows_signal(),
-        standing=standing(trial, metrics[trial.lead], metrics[metric]),
-        recommended=_subset([column.name for column in columns], trial.selected, metric, trial.lead),
-        metric=metrics[metric],
-        lead=metrics[trial.lead],
+        model=setup.model_recipe.label,
+        folds=len(setup.rows.splits),
+        score_kind=trial.score_kind,
+        standing=Standing.THE_SAME_COLUMNS if is_whole else decision.standing(lead, trial.margin),
+        recommended=replace(recommended, features=[column.name for column in columns.kept]),
+        metric=metrics[setup.metric.name],
+        lead=lead,
         metrics=metrics,
-        p=paired_t(differences, 1 / max(n_folds - 1, 1)).p,
-        curve=curve,
-        columns=columns,
-        dropped=dropped,
-        suspects=suspects,
+        p=_gain(trial, trial.chosen, setup.metric, _optimism(trial, setup.metric)).p,
+        curve=[_subset(trial, point) for point in trial.curve],
+        columns=columns.kept,
+        dropped=columns.dropped,
+        suspects=reruns.suspects_of(dataset),
+        cautious=_cautious(trial, recommended),
+        margin=trial.margin,
+        optimism=_optimism(trial, setup.lead),
+        pairs=columns.pairs,
+        rules=rules,
+        is_typed_list=question.selector.name == FixedFeatures.name,
         fdr=question.selector.parameters.get("fdr") if has_q_values else None,
         has_q_values=has_q_values,
         within=question.within,
+        k=list(setup.counts),
+        model_parameters=_tuned_parameters(trial.chosen),
         without_suspects=without_suspects,
-        positive=_positive_class(trial.selected) if question.positive else None,
-        test=_external_scores(trial, external, metric) if external else None,
+        positive=by_target.positive_class(trial.chosen.scores) if _has_positive(trial) else None,
+        test=external,
+        **signal,
+        **by_target.survival_findings(dataset, trial.chosen.features, trial.chosen.scores),
     )
 
 
-def _metrics(trial: Trial, in_full: set[str]) -> dict[str, MetricScores]:
-    """Every metric that serves the target. Those `in_full` also get their intervals."""
-    dataset, metrics = trial.setup.dataset, {}
-    bare = dataset.with_features(np.arange(0))
-    chance = score(trial.setup.model.build(), Fold(bare, bare), np.arange(0), (0,)).metrics
-    for name, metric in METRICS.items():
-        if metric.task != dataset.task:
-            continue
-        means = trial.selected.mean(name), trial.everything.mean(name), chance[name]
-        metrics[name] = MetricScores(name, metric.title, metric_meaning(name), metric.direction, *means)
-        if name in in_full:
-            gains = trial.selected.values(name) - trial.everything.values(name)
-            lowest, highest = metric.bounds
-            ends = gain_interval(gains, len(trial.subsets))
-            ends = ends and tuple(np.clip(ends, lowest - highest, highest - lowest).tolist())
-            metrics[name] = replace(metrics[name], interval=trial.selected.interval(name), gain_interval=ends)
+def _has_positive(trial: Trial) -> bool:
+    return trial.setup.question.names_positive or trial.setup.lead.needs_positive
+
+
+def _optimism(trial: Trial, metric: Metric) -> float:
+    return 0.0 if trial.chosen is trial.everything else trial.optimism(metric)
+
+
+def _gain(trial: Trial, candidate: Candidate, metric: Metric, optimism: float) -> Gain:
+    """Against all the columns. Nested folds each pick a size, which only the test over folds allows for."""
+    over_folds = not trial.setup.uses_size_curve
+    return candidate.scores.gain(trial.everything.scores, metric, over_folds).plus(
+        -metric.direction * optimism
+    )
+
+
+def _metrics(trial: Trial) -> dict[str, MetricScores]:
+    """Every metric that serves the target. The two that are shown also get their intervals."""
+    setup, ours, metrics = trial.setup, trial.chosen.scores, {}
+    for metric in {each.name: each for each in (*standard_metrics(setup.dataset), setup.metric)}.values():
+        optimism = _optimism(trial, metric)
+        scores = decision.metric_scores(setup, metric, ours, trial.everything.scores, optimism)
+        if metric.name in (setup.metric.name, setup.lead.name):
+            scores = decision.with_intervals(
+                scores, metric, ours, _gain(trial, trial.chosen, metric, optimism)
+            )
+        metrics[metric.name] = scores
     return metrics
 
 
-def _subset(features: list[str], scores: CrossValidated, metric: str, lead: str) -> Subset:
-    both = {name: Score(scores.mean(name), scores.interval(name)) for name in {metric, lead}}
-    return Subset(features, both[metric], both[lead])
+def _subset(trial: Trial, candidate: Candidate, optimism: Callable[[Metric], float] = no_optimism) -> Subset:
+    setup, ours = trial.setup, candidate.scores
+
+    def score(metric: Metric) -> Score:
+        scores = decision.metric_scores(setup, metric, ours, trial.everything.scores, optimism(metric))
+        return Score(scores.estimate, decision.with_intervals(scores, metric, ours, Gain(None)).interval)
+
+    loss = _gain(trial, candidate, setup.lead, optimism(setup.lead)).times(-setup.lead.direction)
+    return Subset(
+        [setup.dataset.feature_names[j] for j in candidate.features],
+        score(setup.metric),
+        score(setup.lead),
+        loss.value,
+        loss.interval,
+        by_target.in_practice(ours, setup.baseline, setup.lead, _has_positive(trial)),
+    )
 
 
-def _suspects(dataset: Dataset) -> list[Suspect]:
-    kinds = {
-        name: _SUSPECT_KINDS[notice.kind]
-        for notice in dataset.notices
-        if notice.kind in _SUSPECT_KINDS
-        for name in notice.columns
+def _cautious(trial: Trial, recommended: Subset) -> Subset:
+    """The shortest list with no measurable loss. Without a size curve it is read from the nested curve."""
+    cautious = trial.cautious
+    if cautious is None:
+        lead, rules = trial.setup.lead, trial.setup.dataset.rules
+        allowed = [point for point in trial.curve if not (rules and point is trial.everything)]
+        longer = [trial.chosen, *(p for p in allowed if len(p.features) > len(trial.chosen.features))]
+        losses = [-lead.direction * (_gain(trial, point, lead, 0).value or 0) for point in longer]
+        enough = max(trial.margin / 4, min(losses))
+        cautious = next(point for point, loss in zip(longer, losses, strict=True) if loss <= enough)
+    if cautious is trial.chosen:
+        return recommended
+    if cautious is trial.everything:
+        return _subset(trial, cautious)
+    return _subset(trial, cautious, partial(trial.optimism, cautious=True))
+
+
+def _signal(trial: Trial) -> dict[str, Any]:
+    """Whether the list predicts; and if not, whether anything simpler finds what the model missed."""
+    setup, dataset = trial.setup, trial.setup.dataset
+    all_show_signal = decision.shows_signal(setup, trial.everything.scores)
+    if trial.q_values is not None:
+        found = len(trial.chosen.features) > len(dataset.kept)
+    else:
+        found = decision.shows_signal(setup, trial.chosen.scores)
+    if found or setup.rows.are_too_few:
+        return {"found": found, "all_show_signal": all_show_signal}
+    related = decision.related_columns(dataset)
+    return {
+        "found": trial.q_values is None and bool(np.isin(related, trial.chosen.features).any()),
+        "all_show_signal": all_show_signal,
+        "missed_signal": [dataset.feature_names[j] for j in related],
+        "linear_shows_signal": not (len(related) or all_show_signal) and _linear_shows_signal(trial),
     }
-    return [Suspect(name, kind) for name, kind in kinds.items()]
 
 
-def _without_suspects(trial: Trial, suspects: list[Suspect], metric: str) -> WithoutSuspects | None:
-    """The whole procedure again without the suspected columns, if they can have raised a score."""
-    dataset = trial.setup.dataset
-    is_suspect = np.isin(dataset.feature_names, [suspect.column for suspect in suspects])
-    was_chosen = is_suspect[np.concatenate([trial.features, *trial.subsets])].any()
-    has_leak = any(suspect.kind == "leak" for suspect in suspects)
-    if not (was_chosen or has_leak) or is_suspect[dataset.candidates].all():
-        return None
-    logger.info("Selecting again, without the suspected columns.")
-    clean = np.flatnonzero(~is_suspect)
-    always_keep = tuple(np.flatnonzero(np.isin(clean, dataset.kept)).tolist())
-    rest = replace(dataset.with_features(clean), always_keep=always_keep)
-    try:
-        again = run_nested(replace(trial.setup, dataset=rest), with_curve=False)
-    except FsbenchError as error:  # as when the method is told to keep a suspect
-        logger.warning("There is no score without the suspected columns. %s", error)
-        return None
-    subset = _subset([rest.feature_names[j] for j in again.features], again.selected, metric, trial.lead)
-    return WithoutSuspects(subset, again.everything.mean(metric))
-
-
-def _positive_class(scores: CrossValidated) -> PositiveClass:
-    (rejections, false_alarms), (misses, hits) = confusion_matrix(scores.truth, scores.predicted)
-    ratios = (hits, misses), (hits, false_alarms), (rejections, false_alarms)
-    return PositiveClass(scores.truth.classes[1], *(float(a / (a + b)) if a + b else None for a, b in ratios))
-
-
-def _external_scores(trial: Trial, test: Dataset, metric: str) -> ExternalScores:
+def _linear_shows_signal(trial: Trial) -> bool:
     setup = trial.setup
-    fold, model, seed = Fold(setup.dataset, test), setup.model.build(), (setup.question.seed, 0, 0)
-    kept, every = (score(model, fold, s, seed).metrics for s in (trial.features, np.arange(test.n_features)))
-    return ExternalScores(test.n_rows, kept[metric], every[metric], kept[trial.lead], every[trial.lead])
+    if isinstance(setup.model, Linear):
+        return False
+    question = replace(setup.question, jobs=1)
+    linear = replace(setup, question=question, model_recipe=model_recipe(Linear.name))
+    (everything,) = cross_validate(linear, [(trial.everything.features, trial.everything.subsets)], 0)
+    return decision.shows_signal(linear, everything.scores)
+
+
+def _without_suspects(trial: Trial) -> WithoutSuspects | None:
+    if (again := reruns.without_suspects(trial)) is None:
+        return None
+    chosen, everything, optimism = again
+    return WithoutSuspects(_subset(trial, chosen, optimism), everything.scores.estimate(trial.setup.metric))
+
+
+def _tuned_parameters(candidate: Candidate) -> dict[str, Any]:
+    """The setting that most folds chose, for a model that tunes itself."""
+    tuned = [fold.details["tuned"] for fold in candidate.folds if fold.details.get("tuned")]
+    counts = Counter(map(repr, tuned))
+    return max(tuned, key=lambda parameters: counts[repr(parameters)], default={})
+
+
+def _input_notes(candidate: Candidate) -> list[str]:
+    forms = {fold.details.get("input") for fold in candidate.folds}
+    return [note for form, note in _INPUT_NOTES.items() if form in forms]

@@ -1,5 +1,6 @@
 """The answer as the JSON that `--json` prints. Released keys never change."""
 
+from dataclasses import asdict
 from typing import Any
 
 from fsbench.advice.findings import (
@@ -9,6 +10,7 @@ from fsbench.advice.findings import (
     Interval,
     KeptColumn,
     MetricScores,
+    RuleCost,
     Score,
     Subset,
 )
@@ -37,8 +39,14 @@ def as_json(found: Findings) -> Record:
         "score_kind": found.score_kind,
         "lead_metric": found.lead.name,
         "metrics": {name: _metric(scores, name in shown) for name, scores in found.metrics.items()},
+        "optimism": found.optimism,
+        "cautious": _subset(found.cautious or found.recommended),
         "curve": [_curve_point(point, found.n_features) for point in found.curve],
         "columns": [_kept(column) | _q_value(column, found) for column in found.columns],
+        "pairs": [
+            {"columns": list(pair.columns), "worth": pair.worth, "worth_interval": _ends(pair.worth_interval)}
+            for pair in found.pairs
+        ],
         "dropped": [_dropped(column) | _q_value(column, found) for column in found.dropped],
         "suspects": [{"column": suspect.column, "kind": suspect.kind} for suspect in found.suspects],
     }
@@ -62,7 +70,29 @@ def _optional(found: Findings) -> Record:
         }
     if found.test:
         record["test"] = _test(found.test, has_own_lead=found.lead.name != found.metric.name)
+    if found.rules:
+        record["rules"] = list(map(_rule, found.rules))
+    if found.model_parameters:
+        record["model_parameters"] = found.model_parameters
+    if found.risk_groups or found.hazard_ratios_note:
+        record["hazard_ratios"] = [term._asdict() for term in found.hazard_ratios]
+        record["hazard_ratios_note"] = found.hazard_ratios_note
+        record["risk_groups"] = [group._asdict() for group in found.risk_groups]
     return record
+
+
+def _rule(rule: RuleCost) -> Record:
+    is_groups = isinstance(rule.setting, dict)
+    return {
+        "rule": rule.rule,
+        "setting": {name: list(members) for name, members in rule.setting.items()}
+        if is_groups
+        else rule.setting,
+        "cost": rule.cost,
+        "cost_interval": _ends(rule.cost_interval),
+        "features_without": list(rule.features_without),
+        "displaced": list(map(asdict, rule.displaced)),
+    }
 
 
 def _ends(interval: Interval) -> list[float] | None:
@@ -100,7 +130,9 @@ def _kept(column: KeptColumn) -> Record:
         "chosen_in_folds": column.chosen_in_folds,
         "always_keep": column.always_keep,
         "worth": column.worth,
+        "worth_interval": _ends(column.worth_interval),
         "substitutes": [substitute.name for substitute in column.substitutes],
+        "substitute_costs": [substitute.cost for substitute in column.substitutes],
     }
 
 

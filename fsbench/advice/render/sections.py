@@ -1,7 +1,15 @@
-"""The parts of the answer that the terminal and the page share."""
+"""The tables and sentences that the terminal and the page share."""
 
-from fsbench.advice.evaluation.importance import ADDS_LITTLE, NO_SIGNAL, REDUNDANT, UNEXAMINED
-from fsbench.advice.findings import Findings
+from fsbench.advice.findings import (
+    ADDS_LITTLE,
+    NO_SIGNAL,
+    REDUNDANT,
+    UNEXAMINED,
+    Findings,
+    KeptColumn,
+    RuleCost,
+    Substitute,
+)
 from fsbench.advice.render.vocabulary import figure, model_words, span
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
@@ -17,37 +25,68 @@ REASONS = {
 
 
 def columns_heading(found: Findings) -> str:
+    if found.is_typed_list:
+        return "The columns that you listed"
     return "Columns to keep" if found.found else "The columns that fit best, possibly by chance"
 
 
 def columns_note(found: Findings) -> str:
-    note = f"Worth is the {found.lead.title} lost when the model is refitted without it."
+    note = (
+        f"A column's worth is the {found.lead.title} lost when the model is refitted without it, and a "
+        f"substitute's cost is the {found.lead.title} lost by the exchange."
+    )
     if found.has_q_values:
-        note += " q is the least estimated false discovery rate at which it is kept."
+        note += " q is the lowest estimated false discovery rate at which the column is kept."
     return note
 
 
 def column_rows(found: Findings) -> list[Row]:
-    rows, score = [], found.lead.estimate
+    rows, like = [], found.lead.estimate
     for column in found.columns:
-        folds = f"{column.chosen_in_folds} of {found.folds} folds"
-        rows.append(
-            {
-                "column": column.name,
-                "worth": "" if column.worth is None else figure(column.worth, like=score),
-                "q": "" if column.q is None else f"{column.q:.3f}",
-                "chosen in": "always" if column.always_keep else folds,
-                "could be replaced by": ", ".join(other.name for other in column.substitutes),
-            }
-        )
+        row = {
+            "column": column.name,
+            "worth": "" if column.worth is None else figure(column.worth, like=like),
+            "95% interval": span(column.worth_interval, like=like),
+        }
+        if found.has_q_values:
+            row["q"] = "" if column.q is None else f"{column.q:.3f}"
+        if not found.is_typed_list:
+            folds = f"{column.chosen_in_folds} of {found.folds} folds"
+            row["chosen in"] = "always" if column.always_keep else folds
+        rows.append(row | {"substitutes (cost)": _substitutes(column, like)})
     return rows
+
+
+def _substitutes(column: KeptColumn, like: float | None) -> str:
+    def named(other: Substitute) -> str:
+        remarks = ["kept"] * other.is_kept + ([] if other.cost is None else [figure(other.cost, like=like)])
+        return f"{other.name} ({', '.join(remarks)})" if remarks else other.name
+
+    return ", ".join(map(named, column.substitutes)) or ("" if column.worth is None else "none")
+
+
+def column_sentences(found: Findings) -> list[str]:
+    """The pairs that cover for each other, and why any worth is negative."""
+    like = found.lead.estimate
+    sentences = [
+        f'"{pair.columns[0]}" and "{pair.columns[1]}" cover for each other: dropping both costs '
+        f"{figure(pair.worth, like=like)} ({span(pair.worth_interval, like=like)})."
+        for pair in found.pairs
+    ]
+    by_note: dict[str, list[str]] = {}
+    for column in found.columns:
+        if column.note and figure(column.worth, like=like).startswith("-"):
+            by_note.setdefault(column.note, []).append(column.name)
+    return sentences + [f"Negative worth of {quoted(names, 8)}: {note}." for note, names in by_note.items()]
 
 
 def curve_rows(found: Findings) -> list[Row]:
     rows = []
     for point in found.curve:
-        marks = {"all": found.n_features, "kept": len(found.features)}
-        labels = ", ".join(label for label, size in marks.items() if size == point.size)
+        marks = {"all": point.size == found.n_features, "kept": {*point.features} == {*found.features}}
+        if found.cautious and not marks["kept"] and not marks["all"]:
+            marks["cautious"] = point.size == found.cautious.size
+        labels = ", ".join(label for label, applies in marks.items() if applies)
         rows.append(
             {
                 "columns": f"{point.size:,} ({labels})" if labels else f"{point.size:,}",
@@ -58,12 +97,74 @@ def curve_rows(found: Findings) -> list[Row]:
     return rows
 
 
+def rule_sentences(found: Findings) -> list[str]:
+    """What each of the user's rules cost, and which column gave way to which."""
+    return [_rule_sentence(rule, found) for rule in found.rules]
+
+
+def _rule_sentence(rule: RuleCost, found: Findings) -> str:
+    if rule.rule == "max_k":
+        subject = f"The limit of {counted(rule.setting, 'column')}"
+    elif rule.rule == "max_correlation":
+        subject = f"The limit of {rule.setting:g} on correlation"
+    else:
+        subject = f"Keeping {quoted(list(rule.setting))} whole"
+    if {*rule.features_without} == {*found.features}:
+        return f"{subject} did not change the list."
+    like = found.lead.estimate
+    effect = "has no measurable cost"
+    if rule.cost_interval and rule.cost_interval[0] > 0:
+        effect = "has a cost"
+    figures = f"{figure(rule.cost, like=like)} in {found.lead.title}"
+    if rule.cost_interval:
+        figures += f", 95% interval {span(rule.cost_interval, like=like)}"
+    yielded = [
+        f'"{each.column}" gave way to "{each.gave_way_to}" (correlation {each.association:.2f})'
+        for each in rule.displaced
+        if each.gave_way_to
+    ]
+    changes = "; ".join(yielded[:5]) if yielded else f"Without it, the list would {_changes(rule, found)}"
+    return f"{subject} {effect} ({figures}). {changes}."
+
+
+def _changes(rule: RuleCost, found: Findings) -> str:
+    changes = {
+        "gain": [name for name in rule.features_without if name not in found.features],
+        "lose": [name for name in found.features if name not in rule.features_without],
+    }
+    return " and ".join(f"{verb} {quoted(names)}" for verb, names in changes.items() if names)
+
+
+def hazard_rows(found: Findings) -> list[Row]:
+    return [
+        {
+            "column": term.column,
+            "contrast": term.contrast,
+            "hazard ratio": "not estimable" if term.ratio is None else f"{term.ratio:.3g}",
+            "95% interval": "" if term.low is None else f"{term.low:.3g} to {term.high:.3g}",
+        }
+        for term in found.hazard_ratios
+    ]
+
+
+def risk_group_rows(found: Findings) -> list[Row]:
+    return [
+        {
+            "third": group.label,
+            "rows": f"{group.rows:,}",
+            "events": f"{group.events:,}",
+            "median time": "not reached" if group.median is None else f"{group.median:,.4g}",
+        }
+        for group in found.risk_groups
+    ]
+
+
 def dropped_sentences(found: Findings, most: int) -> list[str]:
     """A sentence per reason, which names `most` columns at most."""
-    by_reason = {reason: [d for d in found.dropped if d.reason == reason] for reason in REASONS}
+    by_reason = {reason: [each for each in found.dropped if each.reason == reason] for reason in REASONS}
     sentences = []
     if redundant := by_reason.pop(REDUNDANT):
-        pairs = [f'"{d.name}" (with {quoted(d.redundant_with)})' for d in redundant[:most]]
+        pairs = [f'"{each.name}" (with "{each.redundant_with[0]}")' for each in redundant[:most]]
         more = f" and {len(redundant) - most:,} more" if len(redundant) > most else ""
         sentences.append(f"Dropped as redundant: {', '.join(pairs)}{more}.")
     openings = {
@@ -73,24 +174,50 @@ def dropped_sentences(found: Findings, most: int) -> list[str]:
     }
     for reason, dropped in by_reason.items():
         if dropped:
-            sentences.append(f"{openings[reason]}: {quoted([d.name for d in dropped], most)}.")
+            sentences.append(f"{openings[reason]}: {quoted([each.name for each in dropped], most)}.")
     return sentences
 
 
+def method_sentence(found: Findings) -> str:
+    selecting = "over" if found.is_typed_list else "selecting anew in each of"
+    return (
+        f"Expected on new rows, with {model_words(found.model)}, {selecting} {counted(found.folds, 'fold')}:"
+    )
+
+
 def estimate_sentences(found: Findings) -> list[str]:
-    sentences = [
-        f"Expected on new rows, with {model_words(found.model)}, "
-        f"selecting anew in each of {found.folds} folds:"
-    ]
-    for figures in dict.fromkeys([found.lead, found.metric]):
-        interval = f" (95% interval {span(figures.interval)})" if figures.interval else ""
+    sentences = [method_sentence(found)]
+    for scores in dict.fromkeys([found.lead, found.metric]):
+        interval = f" (95% interval {span(scores.interval)})" if scores.interval else ""
         sentences.append(
-            f"With selection: {figures.title} {figure(figures.estimate)}{interval}. "
-            f"With all features: {figure(figures.all_features)}. By chance: {figure(figures.chance)}."
+            f"With these columns: {scores.title} {figure(scores.estimate)}{interval}. "
+            f"With all features: {figure(scores.all_features)}. By chance: {figure(scores.chance)}."
         )
+    return sentences + _qualifications(found) + _other_scores(found)
+
+
+def _qualifications(found: Findings) -> list[str]:
+    lead, sentences = found.lead, []
+    if lead.pooled:
+        sentences.append(
+            f"{lead.title} is computed over all held-out rows at once, as the folds are small or unlike."
+        )
+    if (optimism := figure(found.optimism, like=lead.estimate)) != figure(0, like=lead.estimate):
+        sentences.append(
+            f"The estimate is {optimism} worse than the curve's, since the size was chosen on these rows."
+        )
+    if found.model_parameters:
+        chosen = ", ".join(f"{name}={value}" for name, value in found.model_parameters.items())
+        sentences.append(f"With these columns, the model's own search most often chose {chosen}.")
+    return sentences
+
+
+def _other_scores(found: Findings) -> list[str]:
+    sentences = []
     if own := found.positive:
         sentences.append(
-            f'Class "{own.label}": recall {figure(own.recall)}, precision {figure(own.precision)}, '
+            f'The positive class is "{own.label}". At the model\'s own threshold, by default a '
+            f"probability of 0.5, recall is {figure(own.recall)}, precision {figure(own.precision)} and "
             f"specificity {figure(own.specificity)}."
         )
     if without := found.without_suspects:
@@ -99,8 +226,13 @@ def estimate_sentences(found: Findings) -> list[str]:
             f"keeping {quoted(without.subset.features, 30) or 'none'}."
         )
     if test := found.test:
+        with_all = "" if test.lead_all_features is None else f", {figure(test.lead_all_features)} with all"
         sentences.append(
             f"On the {counted(test.rows, 'row')} of the test table: {found.lead.title} "
-            f"{figure(test.lead_estimate)} with these columns, {figure(test.lead_all_features)} with all."
+            f"{figure(test.lead_estimate)} with these columns{with_all}."
         )
+        if test.warnings:
+            sentences.append(
+                f"That score may mislead: see the {counted(len(test.warnings), 'warning')} on the test table."
+            )
     return sentences

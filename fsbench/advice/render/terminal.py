@@ -7,41 +7,54 @@ from fsbench.report.tables.render_text import as_text
 from fsbench.report.tables.table import listed
 from fsbench.report.text.terminal import paragraph
 
-_MOST_NAMED = 20
-_LONGEST_ADDITION = 60
+_MOST_NAMED = 6
+_LONGEST_ADDITION = 70
 
 
 def terminal_text(found: Findings) -> str:
-    parts = [_lines(found.overview), paragraph(verdict(found))]
-    if found.columns:
-        heading = paragraph(f"{sections.columns_heading(found)}. {sections.columns_note(found)}")
-        parts.append(f"{heading}\n{_table(sections.column_rows(found))}")
-    parts.append(_lines(sections.dropped_sentences(found, _MOST_NAMED)))
-    curve = [
-        row | {"adds": added}
-        for row, added in zip(sections.curve_rows(found), _additions(found), strict=True)
+    in_practice = found.recommended.in_practice if found.found else ""
+    parts = [
+        _lines(found.overview),
+        _lines([verdict(found), in_practice]),
+        _columns(found),
+        _lines(sections.rule_sentences(found)),
+        _lines(sections.dropped_sentences(found, _MOST_NAMED)),
+        _curve(found),
+        _table("Hazard ratios", sections.hazard_rows(found), [found.hazard_ratios_note]),
+        _table("Rows by their out-of-fold risk", sections.risk_group_rows(found)),
+        _lines(sections.estimate_sentences(found)),
     ]
-    parts.append(f"How few columns will do\n{_table(curve)}")
-    parts.append(_lines(sections.estimate_sentences(found)))
     return "\n\n".join(filter(None, parts))
 
 
-def _additions(found: Findings) -> list[str]:
-    """What each size has that the one before lacks, where that fits on a line."""
-    additions, before = [], set[str]()
-    for point in found.curve:
-        features = point.features if point.size < found.n_features else []
-        text = ", ".join(name for name in features if name not in before)
-        if features and (lost := before - set(features)):
-            text += f"; less {', '.join(sorted(lost))}"
-        additions.append(text if len(text) <= _LONGEST_ADDITION else f"{text[: _LONGEST_ADDITION - 3]}...")
-        before = set(features)
-    return additions
+def _columns(found: Findings) -> str:
+    notes = [sections.columns_note(found), *sections.column_sentences(found)]
+    return _table(sections.columns_heading(found), sections.column_rows(found), notes)
+
+
+def _curve(found: Findings) -> str:
+    """Each size names what it adds to the size before."""
+    rows, before = [], list[str]()
+    for row, point in zip(sections.curve_rows(found), found.curve, strict=True):
+        added = [name for name in point.features if name not in before]
+        lost = [name for name in before if name not in point.features]
+        change = _fitted(added) + (f"; less {_fitted(lost)}" if lost else "")
+        rows.append({key: row[key] for key in ("columns", found.lead.title)} | {"adds": change})
+        before = point.features
+    return _table("Score by number of columns", rows) if len(rows) > 2 else ""
+
+
+def _fitted(names: list[str]) -> str:
+    """As many whole names as fit on a line."""
+    count = min(len(names), _LONGEST_ADDITION)
+    while count > 1 and len(", ".join(names[:count])) > _LONGEST_ADDITION:
+        count -= 1
+    return ", ".join(names[:count]) + (f" and {len(names) - count:,} more" if count < len(names) else "")
 
 
 def _lines(sentences: list[str]) -> str:
-    return "\n".join(map(paragraph, sentences))
+    return "\n".join(map(paragraph, filter(None, sentences)))
 
 
-def _table(rows: list[sections.Row]) -> str:
-    return as_text(listed("", rows))
+def _table(heading: str, rows: list[sections.Row], notes: list[str] | None = None) -> str:
+    return "\n".join(filter(None, [heading, as_text(listed("", rows)), _lines(notes or [])])) if rows else ""

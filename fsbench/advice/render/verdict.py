@@ -1,116 +1,179 @@
 """The decision, in a few sentences."""
 
-from fsbench.advice.evaluation.decision import NEGLIGIBLE, below_guessing
-from fsbench.advice.findings import Findings, Standing
-from fsbench.advice.render.vocabulary import figure, span
+from fsbench.advice.findings import Findings, Standing, Subset
+from fsbench.advice.render.vocabulary import difference, figure, span
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
 
-_OPENINGS = {
-    Standing.BETTER: "Selection helps: with {kept}, predictions are significantly better than with all",
-    Standing.AS_GOOD: "{kept} will do: any loss against all of them is negligible",
-    Standing.WORSE: "Selection has a price: with {kept}, predictions are significantly worse than with all",
-    Standing.UNCLEAR: "These rows can't tell whether {kept} will do as well as all of them",
-}
+_MOST_NAMED = 8
 
 
 def verdict(found: Findings) -> str:
-    if not found.found:
-        return " ".join([_nothing_found(found), *_suspects_kept(found)])
-    sentences = [*_rule(found), _comparison(found, found.standing), *_weakness(found)]
-    return " ".join([*sentences, *_fewer(found), *_suspects_kept(found), *_unsteady(found)])
+    return " ".join(verdict_sentences(found))
 
 
-def _nothing_found(found: Findings) -> str:
+def verdict_sentences(found: Findings) -> list[str]:
+    """The first sentence is the headline."""
+    if found.standing is Standing.TOO_FEW_ROWS:
+        return [_too_few_rows(found), *_suspects_kept(found)]
+    if not found.found or found.missed_signal:
+        return [*_no_prediction(found), *_suspects_kept(found)]
+    return [
+        *_discoveries(found),
+        _comparison(found),
+        *_how_sized(found),
+        *_cautious(found),
+        *_smaller(found),
+        *_weakness(found),
+        *_suspects_kept(found),
+        *_unsteady(found),
+    ]
+
+
+def _too_few_rows(found: Findings) -> str:
+    return (
+        f"There are too few rows for a test, so these scores are no evidence: {found.lead.title} "
+        f"{figure(found.lead.estimate)} with {_kept(found)}, and {figure(found.lead.all_features)} with all."
+    )
+
+
+def _no_prediction(found: Findings) -> list[str]:
+    """ "Nothing was found" is said only if neither all the columns nor a simpler method find anything."""
     if found.fdr:
         reason = f"no column stands out at an estimated false discovery rate of {100 * found.fdr:g}%"
     else:
         reason = f'the chosen columns do not predict "{found.target}" significantly better than chance'
-    advice = "More rows, or another model, may show a signal."
-    if found.all_show_signal:
-        advice = "All the columns together do predict it, so keep them."
-    elif found.folds < 4:
-        advice = f"With only {counted(found.folds, 'fold')} to test on, even a strong signal can be missed."
-    return f"Nothing was found: {reason}, so selection doesn't help here. {advice}"
-
-
-def _rule(found: Findings) -> list[str]:
-    if found.fdr:
-        n = sum(not column.always_keep for column in found.columns)
+    if found.missed_signal:
         return [
-            f"{counted(n, 'column')} {'matters' if n == 1 else 'matter'}, at an estimated false discovery "
-            f"rate of {100 * found.fdr:g}% (the share of them that may be luck)."
+            f"There is a signal, but {reason}.",
+            f"A test of each column alone relates {quoted(found.missed_signal, _MOST_NAMED)} to the target.",
+            "Another model or method, or more rows, may make use of that.",
         ]
-    if found.within is not None:
-        title = found.lead.title
-        return [f"This is the smallest subset within {found.within:g} of the best {title}."]
-    return []
+    if found.all_show_signal:
+        return [
+            f"Selection doesn't help here: {reason}.",
+            "All the columns together do predict it, so keep them.",
+        ]
+    if found.linear_shows_signal:
+        return [f"There is a signal, but {reason}.", 'The model "linear" does predict it, so try that model.']
+    advice = "More rows, or another model, may show a signal."
+    if found.folds < 4:
+        advice = f"With only {counted(found.folds, 'fold')} to test on, even a strong signal can be missed."
+    return [f"Nothing was found: {reason}, so selection doesn't help here.", advice]
 
 
-def _comparison(found: Findings, standing: Standing) -> str:
-    lead, title = found.lead, found.lead.title
-    if standing is Standing.THE_SAME_COLUMNS:
-        return f"Selection doesn't help here: every column is kept ({title} {figure(lead.estimate)})."
-    opening = _OPENINGS[standing].format(kept=f"{len(found.features):,} of {found.n_features:,} columns")
-    figures = f"{title} {figure(lead.estimate)} against {figure(lead.all_features)}"
+def _discoveries(found: Findings) -> list[str]:
+    if not found.fdr:
+        return []
+    count = sum(not column.always_keep for column in found.columns)
+    return [
+        f"{counted(count, 'column')} {'matters' if count == 1 else 'matter'}, at an estimated false "
+        f"discovery rate of {100 * found.fdr:g}% (the share of them that may be false findings)."
+    ]
+
+
+def _kept(found: Findings) -> str:
+    return f"{len(found.features):,} of {counted(found.n_features, 'column')}"
+
+
+def _comparison(found: Findings) -> str:
+    lead, kept = found.lead, _kept(found)
+    if found.standing is Standing.THE_SAME_COLUMNS:
+        return f"Selection doesn't help here: every column is kept ({lead.title} {figure(lead.estimate)})."
+    gap = difference(lead.estimate, lead.all_features)
+    is_loss = (found.recommended.loss or 0) > 0 and gap
+    opening = {
+        Standing.BETTER: f"Selection helps: with {kept}, predictions are significantly better",
+        Standing.AS_GOOD: f"{kept} will do, " + (f"at a cost of {gap}" if is_loss else "at no cost"),
+        Standing.WORSE: f"Selection has a price: with {kept}, predictions are significantly worse, by {gap}",
+        Standing.UNCLEAR: f"These rows can't tell whether {kept} will do",
+    }[found.standing]
+    figures = f"{lead.title} {figure(lead.estimate)} against {figure(lead.all_features)} with all columns"
     if lead.gain_interval:
-        figures += f"; the difference lies within {span(lead.gain_interval, '+', lead.estimate)}"
+        figures += f"; 95% interval of the difference {span(lead.gain_interval, '+', lead.estimate)}"
     return f"{opening} ({figures})."
 
 
-def _fewer(found: Findings) -> list[str]:
-    """Points to a much smaller size that scores nearly as well, unless the user's own rule set the size."""
-    lead, direction = found.lead, found.lead.direction
-    if found.within is not None or found.has_q_values or lead.estimate is None or lead.chance is None:
+def _how_sized(found: Findings) -> list[str]:
+    if found.within is None:
         return []
-    margin = NEGLIGIBLE * direction * (lead.estimate - lead.chance)
-    for point in found.curve:
-        loss = direction * (lead.estimate - (point.lead.estimate or 0))
-        if point.size <= len(found.features) / 2 and loss <= margin:
-            return [f"Even {counted(point.size, 'column')} would score {figure(point.lead.estimate)}."]
+    return [f"This is the smallest subset within {found.within:g} of the best {found.lead.title}."]
+
+
+def _cautious(found: Findings) -> list[str]:
+    cautious = found.cautious
+    if cautious is None or cautious.size <= len(found.features) or found.k or found.within is not None:
+        return []
+    if cautious.size == found.n_features:
+        return ["Only the whole table has no measurable loss."]
+    added = [name for name in cautious.features if name not in found.features]
+    return [
+        f"The cautious list, with no measurable loss, has {cautious.size:,} columns and scores "
+        f"{figure(cautious.lead.estimate)}: it adds {quoted(added, _MOST_NAMED)}."
+    ]
+
+
+def _smaller(found: Findings) -> list[str]:
+    """Point to a shorter list that scores better, or to a much shorter one that scores nearly as well."""
+    lead, size = found.lead, len(found.features)
+    smaller = [point for point in found.curve if point.size < size and point.lead.estimate is not None]
+    if found.within is not None or found.has_q_values or lead.estimate is None or not smaller:
+        return []
+
+    def gain(point: Subset) -> float:
+        return lead.direction * ((point.lead.estimate or 0) - (lead.estimate or 0)) - found.optimism
+
+    best = max(smaller, key=gain)
+    if gain(best) > 0 and difference(best.lead.estimate, lead.estimate):
+        return [f"A shorter list scores better, at {figure(best.lead.estimate)}: {_named(best)}."]
+    near = [point for point in smaller if point.size <= size / 2 and -gain(point) <= (found.margin or 0)]
+    if near and (found.k or found.cautious is None):
+        return [
+            f"A shorter list scores nearly as well, at {figure(near[0].lead.estimate)}: {_named(near[0])}."
+        ]
     return []
 
 
+def _named(subset: Subset) -> str:
+    return quoted(subset.features, _MOST_NAMED) + (" alone" if subset.size == 1 else "")
+
+
 def _weakness(found: Findings) -> list[str]:
-    sentences = []
-    for figures in below_guessing(found.lead, found.metric):
-        guess = "always naming the largest class" if figures.name == "accuracy" else "guessing"
-        sentences.append(
-            f"There is a signal, but in {figures.title} the model does no better than {guess} "
-            f"({figure(figures.estimate)} against {figure(figures.chance)})."
-        )
-    return sentences[:1]
+    for scores in (found.lead, found.metric):
+        if scores.estimate is not None and not scores.beats_chance:
+            guess = "always naming the largest class" if scores.name == "accuracy" else "guessing"
+            return [
+                f"In {scores.title} the model does no better than {guess} "
+                f"({figure(scores.estimate)} against {figure(scores.chance)})."
+            ]
+    return []
 
 
 def _suspects_kept(found: Findings) -> list[str]:
     suspects = [suspect.column for suspect in found.suspects]
-    kept = [name for name in found.features if name in suspects]
     sentences = []
-    if kept:
+    if kept := [name for name in found.features if name in suspects]:
         sentences.append(
             f"Caution: the columns kept include a suspected id or leak ({quoted(kept, len(kept))}), "
             "so the estimate may be too high."
         )
     if without := found.without_suspects:
         sentences.append(
-            f"Without the suspected {quoted(suspects, len(suspects))}, {found.lead.title} "
-            f"is {figure(without.subset.lead.estimate)}, with {counted(without.subset.size, 'column')}."
+            f"Without the suspected {quoted(suspects, len(suspects))}, {found.lead.title} is "
+            f"{figure(without.subset.lead.estimate)}, with {counted(without.subset.size, 'column')}."
         )
     return sentences
 
 
 def _unsteady(found: Findings) -> list[str]:
+    """A column with a substitute is expected to share the folds with it."""
     rare = [
-        column
+        column.name
         for column in found.columns
         if column.chosen_in_folds < (1 if column.substitutes else found.folds / 2)
     ]
-    if not rare:
+    if not rare or found.is_typed_list:
         return []
-    rare.sort(key=lambda column: column.chosen_in_folds)
-    named = ", ".join(f'"{column.name}" ({column.chosen_in_folds})' for column in rare[:10])
-    more = f" and {len(rare) - 10:,} more" if len(rare) > 10 else ""
     return [
-        f"Fewer than half of the {found.folds} folds chose {named}{more}: "
-        f"{'it' if len(rare) == 1 else 'each'} may be luck, or one of several columns that do the same job."
+        f"Under half of the folds chose {quoted(rare, _MOST_NAMED)}, so other rows may give another list."
     ]

@@ -1,4 +1,4 @@
-"""Figures, models and metrics in plain words."""
+"""Figures and models in plain words."""
 
 import math
 
@@ -15,28 +15,10 @@ _MODELS = {
     "logistic": "logistic regression",
     "forest": "a random forest",
 }
-_MEANINGS = {
-    "accuracy": "the share of rows that are given the right class",
-    "balanced_accuracy": "the share of rows that are given the right class, with every class counting alike",
-    "f_measure": "a balance of missed rows and false alarms, from 0 to a perfect 1",
-    "kappa": "agreement with the true classes: 0 is guessing and 1 is perfect",
-    "mcc": "the correlation of the predicted classes with the true ones: 0 is guessing and 1 is perfect",
-    "auc": "how often a row of a class is ranked above a row of another: 0.5 is guessing and 1 is perfect",
-    "average_precision": "the share of alarms that are right, averaged over all thresholds",
-    "log_loss": "a penalty for giving the true class a low probability: 0 is perfect",
-    "brier": "the squared error of the predicted probabilities: 0 is perfect",
-    "r2": "the share of the target's variation that is predicted: 0 is guessing the mean and 1 is perfect",
-    "rmse": "the typical error in the target's units, with large errors counting more",
-    "mae": "the mean error in the target's units",
-}
 
 
 def model_words(label: str) -> str:
     return _MODELS.get(label, f'the model "{label}"')
-
-
-def metric_meaning(metric: str) -> str:
-    return _MEANINGS[metric]
 
 
 def figure(value: float | None, sign: str = "", like: float | None = None) -> str:
@@ -52,6 +34,14 @@ def figure(value: float | None, sign: str = "", like: float | None = None) -> st
     elif 1e-12 < size < 0.005:
         decimals = 1 - math.floor(math.log10(size))
     return f"{value:{sign}z,.{decimals}f}"
+
+
+def difference(first: float | None, second: float | None) -> str:
+    """The distance between two scores as they are printed; empty if they print alike."""
+    if first is None or second is None or figure(first) == figure(second):
+        return ""
+    printed = [float(figure(value).replace(",", "")) for value in (first, second)]
+    return figure(abs(printed[0] - printed[1]), like=first)
 
 
 def span(ends: Interval, sign: str = "", like: float | None = None) -> str:
