@@ -1,7 +1,7 @@
 """The way into this package: a table that a user names or holds, read once and given out as Datasets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import pandas as pd
 from fsbench.core.dataset import Dataset, Levels
 from fsbench.data.checks.profiles import Difference, Profile, compare_columns
 from fsbench.data.checks.warnings import suspected_ids
-from fsbench.data.formats.in_memory import attach_target, table_in_memory
+from fsbench.data.formats.in_memory import attach_values, table_in_memory
 from fsbench.data.load import load_table, read_dataset
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.roles.align import aligned_features, find_columns
@@ -36,20 +36,22 @@ class Source:
         A table in memory, which `spec.source` then only names.
     target : array-like, optional
         The target's values, if they are not a column of the table.
+    role_values : mapping, optional
+        A value per row for any of the roles "event", "group", "time" and "weight" that is not a column.
     """
 
     spec: DataSpec
     offline: bool = False
     data: Any = None
     target: Any = None
+    role_values: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def _table(self) -> RawTable:
         if self.data is not None:
-            return table_in_memory(self.data, self.spec, self.target)
+            return table_in_memory(self.data, self.spec, self.target, self.role_values)
         table = load_table(self.spec, self.offline)
-        if self.target is not None:
-            attach_target(table, self.target)
+        attach_values(table, self.target, self.role_values)
         return table
 
     @cached_property
@@ -161,7 +163,7 @@ def fit_dataset(
     Only ids are looked for, since a search for leaks would slow down every fold of a grid search.
     """
     spec = DataSpec("X", task=task)
-    table = table_in_memory(X, spec, y, weights)
+    table = table_in_memory(X, spec, y, {"weight": weights})
     start = len(table.ignored)  # the index's columns come first
     if not named:
         table.names[start : start + X.shape[1]] = map(str, range(X.shape[1]))

@@ -332,3 +332,22 @@ def test_error_cells_of_an_ods_file_are_missing(load):
         archive.writestr("content.xml", f'<table:table table:name="data">{body}</table:table>')
     data = load(buffer.getvalue(), "t.ods")
     assert np.isnan(data.columns[0]).tolist() == [False, True, False]
+
+
+def test_negative_amounts_as_accountants_write_them(load):
+    cells = ["($2,325.00)", "$640.42", "$ (12.50)", "-$3.00", "7.25-", "(5%)"]
+    text = "amount,y\n" + "".join(f'"{cell}",{"pq"[i % 2]}\n' for i, cell in enumerate(cells))
+    assert load(text).columns.tolist() == [[-2325, 640.42, -12.5, -3, -7.25, -0.05]]
+    assert load("amount;y\n(2.325,50 €);p\n640,42 €;q\n").columns.tolist() == [[-2325.5, 640.42]]
+
+
+@pytest.mark.parametrize(
+    "relation, labels", [("'scene: -C 2'", ("a", "b")), ("'scene: -C -2 -split 5'", ("c", "d"))]
+)
+def test_a_multi_label_arff_file_is_refused_unless_a_target_is_named(load, relation, labels):
+    body = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd") + "@data\n0,1,0,1\n1,0,1,0\n"
+    with pytest.raises(InputError, match="Multi-label"):
+        load(f"@relation {relation}\n{body}", "t.arff")
+    data = load(f"@relation {relation}\n{body}", "t.arff", target=labels[0])
+    assert set(data.feature_names) == set("abcd") - set(labels)
+    assert load(f"@relation 'scene-weka.filters.Filter -C 2'\n{body}", "t.arff").target == "d"

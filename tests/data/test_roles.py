@@ -9,6 +9,7 @@ from fsbench.data.describe import target_line
 from fsbench.data.formats.in_memory import read_in_memory
 from fsbench.data.load import load_dataset
 from fsbench.data.roles.target import find_class
+from fsbench.data.source import Source
 from fsbench.data.sources.catalogue import catalogue
 from fsbench.data.spec import DataSpec, Decoys
 from fsbench.errors import InputError
@@ -221,3 +222,12 @@ def test_init_writes_the_options_and_methods_that_suit_a_quantity(cli):
     spec = load_config("config.yaml").datasets[0].spec
     assert (spec.target, spec.weight, spec.read.separator) == ("strong", "w", ",")
     assert cli("run", "config.yaml", "--dry-run").exit_code == 0
+
+
+def test_a_lazy_frame_is_collected_and_several_targets_are_refused_as_such():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"a": [1.0, 2, 3, 4], "b": [0, 1, 1, 0], "y": list("pqpq")})
+    assert Source(DataSpec("t"), data=frame.lazy()).dataset().feature_names == ("a", "b")
+    for target in (["b", "y"], frame.select("a", "b")):
+        with pytest.raises(InputError, match="one target at a time"):
+            Source(DataSpec("t"), data=frame, target=target).dataset()

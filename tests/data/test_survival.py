@@ -145,3 +145,10 @@ def test_the_synthetic_table_has_its_true_columns_and_its_share_of_censoring():
     strength = abs(data.columns @ data.outcome.martingale_residuals())
     assert {(data.feature_names[j],) for j in np.argsort(-strength)[:5]} == set(data.relevant)
     assert load_dataset(DataSpec("synthetic:survival?informative=0&censored=0")).events.all()
+
+
+def test_roles_may_come_as_values_apart_from_the_table():
+    frame = TABLE.assign(site=np.arange(120) % 6, w=np.arange(120) % 3 + 1)
+    values = {"event": SEEN, "group": frame["site"], "weight": frame["w"].tolist()}
+    apart = Source(DataSpec("t", target="days"), data=TABLE[["a", "b", "days"]], role_values=values)
+    assert apart.dataset().checksum == read(frame, group="site", weight="w").checksum

@@ -1,5 +1,6 @@
 """A caller's frame, array or sparse matrix, read by the same rules as a file."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
 from fsbench.names import quoted
 
+_ARGUMENTS = {"weight": "sample_weight", "group": "groups"}  # scikit-learn's names for these roles
 _ONE_TARGET = (
     "fsbench selects for one target at a time, so run it once for each. For a time-to-event outcome, name "
     "the follow-up time as the target, and the other column as `event`."
@@ -33,8 +35,8 @@ def _collected(data: Any) -> Any:
     return data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
 
 
-def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any = None) -> RawTable:
-    """`target` and `weights` hold a value per row, for those that `spec` does not name as columns.
+def table_in_memory(data: Any, spec: DataSpec, target: Any = None, role_values: Any = None) -> RawTable:
+    """`target` and `role_values` hold a value per row, for roles that `spec` does not give to columns.
 
     An array's columns are called x0, x1 and so on. A frame's named index can take a role, but is no feature.
     """
@@ -45,10 +47,9 @@ def table_in_memory(data: Any, spec: DataSpec, target: Any = None, weights: Any 
         table.ignored = table.names[: len(table.names) - frame.shape[1]]
     if spec.labels:
         join_labels(table, spec)
-    if target is not None:
-        attach_target(table, target, frame)
-    if weights is not None:
-        table.roles["weight"] = append_column(table, weights, "sample_weight", frame)
+    if role_values is not None and not isinstance(role_values, Mapping):
+        role_values = {"weight": role_values}
+    attach_values(table, target, role_values or {}, frame)
     if isinstance(table.values, np.ndarray) and not table.values.flags.owndata:
         table.values = table.values.copy()  # roles recode columns in place, and these are the caller's
     return table
@@ -68,7 +69,19 @@ def _from_array(data: Any, options: ReadOptions) -> RawTable:
     return table_from_frame(pd.DataFrame(matrix).add_prefix("x"), options)
 
 
-def attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None = None) -> None:
+def attach_values(
+    table: RawTable, target: Any, role_values: Mapping[str, Any], frame: pd.DataFrame | None = None
+) -> None:
+    """Add the columns that came apart from the table, and give them their roles."""
+    if target is not None:
+        _attach_target(table, target, frame)
+    for role, values in role_values.items():
+        if values is not None:
+            table.roles[role] = append_column(table, values, _ARGUMENTS.get(role, role), frame)
+            table.attached[role] = len(table.names) - 1
+
+
+def _attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None) -> None:
     """Add the target's values. scikit-survival's structured array adds an event and a follow-up time."""
     if isinstance(target, np.ndarray) and target.dtype.names:
         event, time = _survival_fields(target)

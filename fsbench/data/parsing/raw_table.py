@@ -41,7 +41,7 @@ class RawTable:
     spelling: Callable[[int], np.ndarray] | None = None  # a numeric column's cells as they were typed
     dtypes: dict[int, str] = field(default_factory=dict)  # pandas' names for them, if a frame was read
     has_names: bool = True  # False for an array, whose columns are known only by their positions
-    attached: dict[str, int] = field(default_factory=dict)  # the target and event, if they came apart from X
+    attached: dict[str, int] = field(default_factory=dict)  # the roles whose values came apart from X
     decimal: str = "."  # the decimal mark of the cells
     row_names: list[str] | None = None
     row_numbers: Sequence[int] | None = None  # in the file

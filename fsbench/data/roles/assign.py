@@ -158,7 +158,11 @@ def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[
     is_other_target = "target" in roles and table.names[roles["target"]] not in table.targets
     for role, declared in table.roles.items():  # these give way to whatever the user says of their columns
         j = find_column(table, declared, role)
-        if role == "event" and (is_other_target or spec.task not in (None, SURVIVAL)):
+        if (
+            role == "event"
+            and role not in table.attached
+            and (is_other_target or spec.task not in (None, SURVIVAL))
+        ):
             continue
         if role not in roles and j not in {*dropped, *kept, *roles.values()}:
             roles[role] = j

@@ -28,7 +28,11 @@ def name_like(table: RawTable, training_table: RawTable, train: Dataset) -> None
         return
     outcomes = {train.target, train.roles.get("event")}
     ours, theirs = (
-        [j for j, name in enumerate(each.names) if name not in outcomes and name not in each.ignored]
+        [
+            j
+            for j, name in enumerate(each.names)
+            if name not in (*outcomes, *each.ignored) and j not in each.attached.values()
+        ]
         for each in (training_table, table)
     )
     if table.has_names and {table.names[j] for j in theirs} <= set(training_table.names):
