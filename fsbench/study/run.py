@@ -9,7 +9,7 @@ from pathlib import Path
 from fsbench.core.dataset import Dataset
 from fsbench.execution.runner import execute
 from fsbench.store.database import FILE_NAME, Store
-from fsbench.store.lock import own_turn
+from fsbench.store.lock import run_lock
 from fsbench.store.records import Design, Result, Study
 from fsbench.store.salvage import salvaged
 from fsbench.study.config.model import Config
@@ -45,7 +45,7 @@ def run_study(
 ) -> Study:
     design, datasets, plan = _planned(config, offline)
     out.mkdir(parents=True, exist_ok=True)
-    with Store(out) as store, own_turn(out, shard):
+    with Store(out) as store, run_lock(out, shard):
         results = store.read_results(plan.keys.values())
         saved = [result for result in salvaged(out) if result.key not in results]
         results.update((result.key, result) for result in saved)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fsbench.report.analysis.csv_frames import folds_frame
-from fsbench.store.lock import own_turn
+from fsbench.store.lock import run_lock
 from fsbench.store.reading import read_study
 from tests.studies import run_folds, wait_until, without_times, written
 
@@ -71,7 +71,7 @@ def test_a_disk_without_locks_gets_advice_that_fits(cli, old, monkeypatch):
 def test_a_second_run_waits_its_turn_and_says_so(tmp_path, caplog):
     config = {"datasets": "sklearn:iris", "selectors": "ig", "cv": 2}
     with ThreadPoolExecutor() as pool:
-        with own_turn(tmp_path, (1, 1)):
+        with run_lock(tmp_path, (1, 1)):
             second = pool.submit(run_folds, config, tmp_path)
             wait_until(lambda: "Another run" in caplog.text or second.done())
             assert not second.done()
