@@ -12,7 +12,7 @@ import click
 
 from fsbench.errors import FsbenchError, InputError
 
-VERBS = ("run", "report", "select", "rank", "datasets", "methods", "init")
+VERBS = ("run", "report", "verify", "select", "rank", "datasets", "methods", "init")
 _INTERRUPTED = 130  # the exit status that shells give a command stopped by Ctrl-C
 
 

@@ -50,15 +50,18 @@ def command(
 
         loaded = load_config(outline)
 
+        from fsbench.execution.dask.client import check_dask
         from fsbench.report.folder import check_report_folder
-        from fsbench.study import run as runner
+        from fsbench.study import run
 
-        out = out or runner.default_folder(loaded, shard)
+        out = out or run.default_folder(loaded, shard)
         check_report_folder(out, loaded.inputs)
+        if scheduler:
+            check_dask()
         if dry_run:
-            click.echo(runner.dry_run(loaded, out, offline, shard))
+            click.echo(run.dry_run(loaded, out, offline, shard))
             return
-        study = runner.run_study(loaded, out, jobs, offline, scheduler, shard)
+        study = run.run_study(loaded, out, jobs, offline, scheduler, shard)
 
         from fsbench.report.write import write_report
 
@@ -66,5 +69,5 @@ def command(
     except KeyboardInterrupt:
         click.echo("\nInterrupted. Finished tasks are stored: run the same command to resume.", err=True)
         raise SystemExit(_INTERRUPTED) from None
-    if runner.has_failures(study):
+    if run.has_failures(study):
         raise SystemExit(1)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from fsbench.core import user_splits
 from fsbench.core.capabilities import Abilities, check_abilities
+from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.errors import InputError
@@ -35,6 +37,10 @@ def refusals(
 ) -> dict[str, str]:
     """By label, why a method cannot take the dataset."""
     found: dict[str, str] = {}
+    try:
+        Constraints(dataset).check()
+    except InputError as error:
+        found[f"the rules of {dataset.name}"] = f"{dataset.name}: {error}"
     for method, label, width in _demands(dataset, selectors, models, sizes):
         try:
             check_abilities(method, label, dataset, width)
@@ -63,11 +69,15 @@ def _demands(
         yield model.build(), model.label, largest
 
 
-def admit(dataset: Dataset, splitter: Splitter, sizes: Iterable[Size], more: Iterable[str] = ()) -> Dataset:
+def admit(dataset: Dataset, splitter: Splitter, sizes: Sequence[Size], more: Iterable[str] = ()) -> Dataset:
     """The dataset with warnings about its splits and sizes added, and `more`. All its warnings are logged."""
     warnings, width = split_warnings(dataset, splitter), len(dataset.candidates)
     if over := list(dict.fromkeys(size.text for size in sizes if size.exceeds(width))):
         warnings.append(f"k = {listed(over, 'values')} is capped at the {width} columns there are.")
+    if dataset.rules:
+        most = Constraints(dataset).largest_size
+        if ruled := list(dict.fromkeys(s.text for s in sizes if (s.count(width) or 0) > most > 0)):
+            warnings.append(f"k = {listed(ruled, 'values')} is capped at the {most} that the rules allow.")
     admitted = dataset.with_warnings([*warnings, *more])
     for warning in admitted.warnings:
         logger.warning("%s: %s", dataset.name, warning)
@@ -76,6 +86,13 @@ def admit(dataset: Dataset, splitter: Splitter, sizes: Iterable[Size], more: Ite
 
 def split_warnings(dataset: Dataset, splitter: Splitter) -> list[str]:
     """What is odd about the dataset's splits. Raises an InputError if they leave nothing to learn from."""
+    if splitter.pairs or splitter.column:
+        warnings = user_splits.split_warnings(splitter.splits(dataset, 0, 0), dataset)
+        if splitter.repeats > 1:
+            warnings.append(
+                "The given splits are the same in every repeat, so repeats change only the seeds."
+            )
+        return warnings
     warnings = list(_fold_warnings(dataset, splitter))
     _check_first_rows(dataset, splitter)
     return warnings
@@ -97,7 +114,7 @@ def _check_first_rows(dataset: Dataset, splitter: Splitter) -> None:
         remedy = (
             "Shuffle them, or use `folds`." if dataset.time is None else "Use fewer folds, or leave them out."
         )
-        held = "class" if dataset.classes else "value"
+        held = dataset.outcome.stratified_by or "value"
         raise InputError(f"The first {len(first)} rows hold one {held} only. {remedy}")
 
 
@@ -109,7 +126,7 @@ def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:
     if splitter.folds and n_folds < splitter.folds:
         units = "rows" if dataset.groups is None else "groups"
         yield f"It has only {n_folds} {units}, so it gets {n_folds} folds, not {splitter.folds}."
-    counts = zip(dataset.classes, np.bincount(dataset.strata), strict=False)
+    counts = zip(dataset.outcome.strata_names, np.bincount(dataset.strata), strict=False)
     if splitter.folds and (rare := [f'"{label}" ({n})' for label, n in counts if n < n_folds]):
         yield (
             f"Classes with fewer rows than the {n_folds} folds are absent from some test folds: "
@@ -131,5 +148,5 @@ def _time_warnings(dataset: Dataset, splitter: Splitter, n_folds: int) -> Iterat
     unseen: set[int] = set()
     for train, test in splitter.splits(dataset, 0, 0):
         unseen.update(np.setdiff1d(dataset.strata[test], dataset.strata[train]))
-    if late := [f'"{dataset.classes[code]}"' for code in sorted(unseen)]:
+    if late := [f'"{dataset.outcome.strata_names[code]}"' for code in sorted(unseen)]:
         yield f"Some classes are tested before any row of theirs is trained on: {listed(late, 'classes')}."

@@ -15,7 +15,7 @@ from fsbench.execution.tasks import ALL_ROWS, Batch, Task
 from fsbench.models.base import Model
 from fsbench.models.metrics import Metric
 from fsbench.models.score import Scored, score
-from fsbench.selectors.base import Selector
+from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.inner_cv import InnerValidation
 from fsbench.selectors.problem import Problem
 
@@ -45,7 +45,7 @@ def make_problem(
     """
     training = rows if isinstance(rows, Fold) else Fold.untested(rows)
     kind, seed = (_LaterRun, (*seed, run)) if run else (Problem, seed)
-    return kind(training, seed, model, metric and metric.name, inner)
+    return kind(training, seed, model, metric, inner)
 
 
 class BatchRows:
@@ -63,6 +63,10 @@ class BatchRows:
     def training(self) -> Fold:
         """A batch selects on one set of rows: its fold's training rows, or under `selection_sees` all."""
         return Fold.untested(self.dataset if self.sees_all else self.fold(self.batch.tasks[0].fold).train)
+
+    @cached_property
+    def metric(self) -> Metric:
+        return self.batch.metric.build(self.dataset)
 
     @property
     def sees_all(self) -> bool:
@@ -106,7 +110,7 @@ class FoldContext:
         return batch.settings.seed, batch.repeat, 0 if self._rows.sees_all else self.number
 
     @cached_property
-    def selector(self) -> Selector:
+    def selector(self) -> BaseSelector:
         return self.task.selector.build()
 
     @cached_property
@@ -119,21 +123,23 @@ class FoldContext:
         """The model that the selector optimises."""
         return self.task.selector.judge.build() if self.task.selector.judge else self.model
 
-    @cached_property
+    @property
     def metric(self) -> Metric:
-        return self._rows.batch.metric.build()
+        return self._rows.metric
 
     def problem(self, model: Model | None = None) -> Problem:
         """The problem of selecting on the training rows, for `model` or else for the task's own."""
         rows, run = self._rows, self.task.run if self.task.selector.stochastic else 0
+        metric = self.metric  # trying a user's function must not draw from the seeded generators
         self.seed_plugins(run)
         inner = list(rows.splits) if rows.sees_all else rows.batch.settings.inner_folds
-        return make_problem(rows.training, self.seed, model or self.judge, self.metric, inner, run)
+        return make_problem(rows.training, self.seed, model or self.judge, metric, inner, run)
 
     def score(self, features: np.ndarray, model: Model | None = None) -> Scored:
         """Fit `model`, or else the task's own, on these features, and score it on the test rows."""
+        metric = self.metric
         self.seed_plugins()
-        return score(model or self.model, self.fold, features, self.seed)
+        return score(model or self.model, self.fold, features, self.seed, [metric])
 
     def seed_plugins(self, run: int = 0) -> None:
         """Makes users' code that draws from the global generators repeatable too."""

@@ -1,4 +1,4 @@
-"""Fronts of error against size: chosen on the training rows, and measured on the test rows."""
+"""Pareto fronts of error against size: chosen on the training rows, and measured on the test rows."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from fsbench.core.fold import Fold
 from fsbench.core.seeds import Seed, integer_seed
 from fsbench.models.base import Model
 from fsbench.models.metrics import Metric
-from fsbench.models.score import score
 from fsbench.selectors.inner_cv import as_batch
 
 Front = list[dict[str, Any]]
@@ -20,19 +19,31 @@ Front = list[dict[str, Any]]
 class Errors:
     """A metric's values as errors on one split, where 0 is perfect and 1 is worthless.
 
-    A score, whose best is 1, is taken from 1. A loss has no such scale, so it is divided by the loss that
-    the training rows have with no feature at all.
+    A score whose best is 1 is subtracted from 1. Any other metric has no such scale, so its distance from
+    the best value is divided by the distance that the training rows have with no feature at all. A user's
+    metric states no best value, so that of perfect predictions is taken.
     """
 
-    def __init__(self, metric: Metric, model: Model, train: Dataset) -> None:
+    def __init__(self, metric: Metric, train: Dataset) -> None:
         self.metric = metric
-        self._unit = 1.0
-        if metric.direction < 0:
-            guessed = score(model, Fold(train, train), np.arange(0), (0,))
-            self._unit = guessed.metrics[metric.name] or 1.0
+        self._best, self._unit = 1.0, -1.0
+        if not metric.best_is_one:
+            rows = Fold.of(train, train).test
+            self._best = metric.bounds[metric.direction > 0]
+            if not math.isfinite(self._best):
+                self._best = metric.of(rows, *_perfect_predictions(rows))
+            span = metric.of(rows, *train.outcome.baseline(train.n_rows)) - self._best
+            self._unit = span if span * metric.direction < 0 else -metric.direction
+            self._best = self._best if math.isfinite(self._best) else 0.0
 
     def __call__(self, value: float) -> float:
-        return round(1 - value if self.metric.direction > 0 else value / self._unit, 12)
+        return round((value - self._best) / self._unit, 12) + 0.0
+
+
+def _perfect_predictions(rows: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    # For survival a prediction is a log risk, and the earliest time has the highest risk.
+    predicted = rows.y if rows.events is None else -rows.y.argsort().argsort() / rows.n_rows
+    return predicted, (rows.y[:, None] == np.arange(rows.n_classes)).astype(float)
 
 
 def training_front(by_size: Sequence[tuple[np.ndarray, float]], errors: Errors) -> Front:
@@ -53,11 +64,11 @@ def tested(front: Front, errors: Errors, model: Model, fold: Fold, seed: Seed) -
     subsets = [np.array(np.searchsorted(used, point["features"]), np.int32) for point in front]
     metric = errors.metric
     if metric.needs_probabilities:
-        values = [metric.measure(fold.test, scorer.fit_predict(subset)[1]) for subset in subsets]
+        values = [metric.of(fold.test, *scorer.fit_predict(subset)) for subset in subsets]
     else:
         values = np.ravel(metric.measure(fold.test, scorer.predict(as_batch(subsets)))).tolist()
     return [
-        point | {"test_error": None if math.isnan(value) else errors(float(value))}
+        point | {"test_error": errors(float(value)) if math.isfinite(value) else None}
         for point, value in zip(front, values, strict=True)
     ]
 

@@ -3,13 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Generator, Iterator
 from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-from fsbench.store.records import Result
 
 logger = logging.getLogger(__name__)
 _SECONDS_BETWEEN_DRAWS, _SECONDS_BETWEEN_LINES = 0.2, 60
@@ -67,10 +64,3 @@ class ProgressBar:
             return ""
         seconds = (time.monotonic() - self._start) * (self.total / self.done - 1)
         return f"about {timedelta(seconds=round(seconds))} left"
-
-
-def with_progress(arrivals: Iterator[list[Result]], total: int) -> Generator[list[Result]]:
-    with ProgressBar(total, "tasks") as bar:
-        for results in arrivals:
-            bar.advance(len(results))
-            yield results

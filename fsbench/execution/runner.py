@@ -106,13 +106,14 @@ class FoldRunner:
         weight: float = 1.0,
     ) -> list[Any]:
         """Each function's value on its fold. Each call advances `progress` by `weight` in all."""
-        settings = Settings(self.seed, self.metric.name)
+        settings = Settings(self.seed)
         tasks = [
             Task(str(number), self.selector, self.model, None, fold, function=function)
             for number, (function, fold) in enumerate(calls)
         ]
         batches = [
-            Batch(self.dataset.name, self.splitter, settings, 0, [task], self.metric) for task in tasks
+            Batch(self.dataset.name, self.splitter, settings, 0, [task], self.metric, self.dataset.task)
+            for task in tasks
         ]
         shares, done = dict.fromkeys((task.key for task in tasks), 0.0), dict[str, Returned]()
         with ExitStack() as stack:

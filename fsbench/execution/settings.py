@@ -11,7 +11,6 @@ class Settings:
     """Each field is the config key of that name."""
 
     seed: Annotated[int, Field(ge=0)] = 0
-    metric: str = "accuracy"
     inner_folds: Annotated[int, Field(ge=2)] = 5
     selection_sees: Literal["train", "all"] = "train"
     categorical_as: Literal["levels", "codes"] = "levels"

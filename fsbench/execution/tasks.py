@@ -1,8 +1,10 @@
 """Units of work, as they travel to a worker."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from fsbench.core.splits import Splitter
 from fsbench.execution.plugins.loading import Plugin
@@ -28,7 +30,7 @@ class Task:
     fold: int
     source_key: str | None = None  # the task whose subset size this one takes
     run: int = 0
-    selection: str = ""  # tasks of a batch that agree in this share one selection, and each only scores it
+    selection: str = ""  # the hash of all that determines the subset; tasks that agree in it select once
     function: FoldFunction | None = None  # runs in place of selecting and scoring
 
     @property
@@ -60,16 +62,31 @@ class Batch:
     settings: Settings
     repeat: int
     tasks: list[Task]
-    metric: MetricRecipe = field(default_factory=lambda: MetricRecipe("accuracy", "accuracy"))
-    source_sizes: dict[str, int] = field(default_factory=dict)  # of `same_as` sources that are done
-    selections: dict[str, Result] = field(default_factory=dict)  # that another model has scored already
+    metric: MetricRecipe
+    target_kind: str  # the dataset's `task`
+    source_subsets: dict[str, list[int]] = field(default_factory=dict)  # of `same_as` sources that are done
+    selections: dict[str, Result] = field(default_factory=dict)  # that were made for earlier results
+
+    def for_transport(self) -> "Batch":
+        """Without the explicit splits of other batches, which could far outweigh the dataset."""
+        if not self.splitter.pairs or self.settings.selection_sees == "all":
+            return self
+        folds, nothing = {task.fold for task in self.tasks}, (np.arange(0), np.arange(0))
+        pairs = tuple(pair if fold in folds else nothing for fold, pair in enumerate(self.splitter.pairs))
+        return replace(self, splitter=replace(self.splitter, pairs=pairs))
+
+    def with_selections(self, made: Mapping[str, Result]) -> "Batch":
+        own = {task.selection: made[task.selection] for task in self.tasks if task.selection in made}
+        return replace(self, selections=own | self.selections)
 
     def after(self, results: Iterable[Result]) -> "Batch":
         """What is left once these results are in."""
         done = {result.key: result for result in results}
         good = {key: result for key, result in done.items() if result.error is None}
         tasks = [task for task in self.tasks if task.key not in done]
-        sizes = self.source_sizes | {key: len(result.features) for key, result in good.items()}
+        sources = {t.source_key: good[t.source_key].features for t in tasks if t.source_key in good}
         needed = {task.selection for task in tasks if task.selection}
         made = {t.selection: good[t.key] for t in self.tasks if t.key in good and t.selection in needed}
-        return replace(self, tasks=tasks, source_sizes=sizes, selections=self.selections | made)
+        return replace(
+            self, tasks=tasks, source_subsets=self.source_subsets | sources, selections=self.selections | made
+        )

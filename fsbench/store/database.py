@@ -1,6 +1,7 @@
 """The SQLite file: results under the hash of what determines them, and the latest design that uses them."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from fsbench.errors import FsbenchError, InputError
+from fsbench.errors import FsbenchError, InputError, WriteError
+from fsbench.store.encoding import decoded, encoded
 from fsbench.store.records import Cell, DatasetRecord, Design, MethodRecord, MetricRecord, Result
 from fsbench.store.salvage import DAMAGED_NAME
 
@@ -16,6 +18,7 @@ FILE_NAME = "results.sqlite"
 FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"fsbn")
 _SECONDS_BETWEEN_COMMITS = 0.5
+_SELECTION = re.compile(r'"selection": "([^"]+)"')
 _LOCKING_ERRORS = (
     *("SQLITE_BUSY", "SQLITE_PROTOCOL", "SQLITE_NOLFS", "SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK"),
     *("SQLITE_IOERR_UNLOCK", "SQLITE_IOERR_CHECKRESERVEDLOCK"),
@@ -41,6 +44,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
+        self.edited: set[str] = set()  # the keys of the results read so far that fail their checksums
         self._unsaved: list[Result] = []
         self._saved_at = 0.0
 
@@ -104,7 +108,20 @@ class Store:
         wanted = set(keys)
         with self._transaction("DEFERRED") as database:
             rows = database.execute("SELECT key, body FROM results") if self._has_schema() else []
-            return {key: Result(**json.loads(body)) for key, body in rows if key in wanted}
+            read = {key: decoded(body) for key, body in rows if key in wanted}
+        self.edited.update(key for key, (result, is_edited) in read.items() if is_edited or result.key != key)
+        return {key: result for key, (result, _) in read.items()}
+
+    def read_selections(self, selections: Iterable[str]) -> dict[str, Result]:
+        """For each of these hashes that any stored result shares, of any design, a result with its subset."""
+        if not (wanted := set(selections)):
+            return {}
+        with self._transaction("DEFERRED") as database:
+            rows = database.execute("SELECT body FROM results") if self._has_schema() else []
+            # Searching the text is far quicker than parsing every result.
+            read = [decoded(body) for (body,) in rows if wanted.intersection(_SELECTION.findall(body))]
+        made = (result.selection_alone() for result, is_edited in read if not is_edited)
+        return {result.selection: result for result in made if result and result.selection in wanted}
 
     def add(self, results: Iterable[Result]) -> None:
         """Queue results, and save the queue if a save is due. Call it regularly, even with none."""
@@ -115,7 +132,7 @@ class Store:
     def save(self) -> None:
         if not self._unsaved:
             return
-        rows = [(result.key, result.error is not None, json.dumps(vars(result))) for result in self._unsaved]
+        rows = [(result.key, result.error is not None, encoded(result)) for result in self._unsaved]
         with self._transaction("IMMEDIATE") as database:
             # A good result never changes; a failure gives way to the next try.
             database.executemany(
@@ -162,8 +179,8 @@ def explained(path: Path) -> Iterator[None]:
                 "--out, and copy it here afterwards."
             ) from None
         if isinstance(error, sqlite3.OperationalError) and code not in ("", "SQLITE_ERROR"):
-            raise FsbenchError(
-                f"{path}: {error}. What was stored is safe. "
+            raise WriteError(
+                f"{path} could not be written: {error}. What was stored is safe. "
                 "Check the free space and permissions, then run the same command to resume."
             ) from None
         raise InputError(

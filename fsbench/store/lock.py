@@ -17,7 +17,9 @@ def run_lock(folder: Path, shard: tuple[int, int]) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        logger.warning("Another run is at work in %s. Waiting for it, to compute only what it leaves.", folder)
+        logger.warning(
+            "Another run is at work in %s. Waiting for it, to compute only what it leaves.", folder
+        )
         lock.acquire()
     try:
         yield

@@ -40,6 +40,31 @@ class Result:
     n_test: int = 0
     inner_score: float | None = None  # `fitness` without its size penalty
     tuned: dict[str, Any] = field(default_factory=dict)  # the parameters that a tuned model chose
+    selection: str = ""  # the hash of all that determines the subset, whatever then scores it
+    unscored: dict[str, Any] = field(default_factory=dict)  # where only the scoring failed: the result so far
+
+    def selection_alone(self) -> "Result | None":
+        """A result from which another model or metric can take the subset, if this result has one."""
+        if self.error is None:
+            return self
+        return Result(**self.unscored) if self.unscored else None
+
+
+# The columns of folds.csv and the measures of a report that are no metric's, and that no metric may be named.
+RESULT_COLUMNS = (
+    *Cell._fields,
+    *(
+        "status",
+        "error",
+        "n_selected",
+        "features",
+        "select_seconds",
+        "total_seconds",
+        "fitness",
+        "evaluations",
+    ),
+    *("tuned", "auc_labels", "decoys_selected", "hypervolume", "train_hypervolume", "igd", "train_igd"),
+)
 
 
 @dataclass(frozen=True)
@@ -148,6 +173,7 @@ class Design:
     # The versions of the runs before, which made some of the results, where they differ from `versions`
     earlier_versions: list[dict[str, str]] = field(default_factory=list)
     metrics: dict[str, MetricRecord] = field(default_factory=RELEASED_METRICS.copy)
+    files: dict[str, str] = field(default_factory=dict)  # the checksums of those in the `reproduce` folder
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Saving the results that can still be read from a damaged store."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from fsbench.store.encoding import decoded
 from fsbench.store.records import Result
 
 DAMAGED_NAME = "results.damaged.sqlite"
@@ -22,5 +22,5 @@ def salvaged(folder: Path) -> Iterator[Result]:
         for number in range(1, path.stat().st_size // _LEAST_BYTES_PER_RESULT):
             with suppress(sqlite3.DatabaseError, ValueError, TypeError):
                 row = database.execute("SELECT key, body FROM results WHERE rowid = ?", [number]).fetchone()
-                if row and (result := Result(**json.loads(row[1]))).key == row[0]:
+                if row and (result := decoded(row[1])[0]).key == row[0]:
                     yield result

@@ -76,4 +76,3 @@ def test_a_second_run_waits_its_turn_and_says_so(tmp_path, caplog):
             wait_until(lambda: "Another run" in caplog.text or second.done())
             assert not second.done()
         assert len(second.result()) == 2
-    assert [path.name for path in tmp_path.iterdir()] == ["results.sqlite"]

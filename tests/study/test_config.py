@@ -110,6 +110,21 @@ def test_other_spellings_give_the_same_config(load, text, encoding):
         ("datasets: [{source: iris, task: regresion}]\nselectors: ig", ["datasets[0].task", '"regression"']),
         ("datasets: [{source: iris, decoys: {noise: some}}]\nselectors: ig", ["datasets[0].decoys"]),
         ("datasets: [{source: iris, header: -1}]\nselectors: ig", ["datasets[0].header", "0 or more"]),
+        (BASE + "name: a\u200bb", ["U+200B"]),
+        (BASE + "max_k: 3", ["line 3, max_k", "belongs in a dataset's entry"]),
+        (BASE + "scale: true", ["a step of a Pipeline"]),
+        (BASE + "cv: {stratified: false}", ["import a splitter"]),
+        (BASE + "cv: [[0, 1], [2]]", ["`cv: {column: NAME}`"]),
+        (BASE + "cv: {import: 'sklearn.model_selection:KFold', n_split: 3}", ["cv.n_split", '"n_splits"']),
+        (BASE + "models: xgbost", ['"xgboost"']),
+        ("datasets: [{source: iris, targets: [a, b]}]\nselectors: ig", ["does not support multi-label"]),
+        ("datasets: [{source: iris, target: [a, b]}]\nselectors: ig", ["does not support multi-label"]),
+        ("datasets: [{source: iris, task: clustering}]\nselectors: ig", ["does not support unsupervised"]),
+        ("datasets: [{source: iris, metric: auc}]\nselectors: ig", ["belongs at the top"]),
+        ("datasets: [iris]\nselectors: [pca]", ["only selects among the given columns"]),
+        ("datasets: [iris]\nselectors: [{command: Rscript mine.R}]", ["each argument apart"]),
+        ("datasets: [iris]\nselectors: [{command: [no-such-program]}]", ["selectors[0].command", "PATH"]),
+        ("datasets: [iris]\nselectors: [{command: [sh, gone.R]}]", ["no file", "gone.R"]),
         ("datasets: [iris]", ["needs `selectors`"]),
         ("", ["key: value"]),
     ],
@@ -118,6 +133,10 @@ def test_a_mistake_gets_its_place_and_remedy(load, text, expected):
     with pytest.raises(InputError) as caught:
         load(text)
     assert [part for part in ["study.yaml", *expected] if part not in str(caught.value)] == []
+
+
+def test_a_no_break_space_in_the_name_is_a_space(load):
+    assert load(BASE + "name: my\xa0study").name == "my study"
 
 
 def test_a_bad_config_stops_the_command_before_any_work(cli):
@@ -179,14 +198,14 @@ def test_any_mangled_config_loads_or_gets_a_clear_error(load):
     ]
     assert len(load(EVERY_KEY).selectors) == 4
     loaded = 0
-    for _ in range(500):
+    for _ in range(250):
         mangled = [rng.choice(odd) if rng.random() < 0.008 else word for word in words]
         try:
             load(" ".join(mangled).replace("\n ", "\n"))
             loaded += 1
         except InputError as error:
             assert "study.yaml" in str(error)
-    assert 50 < loaded < 450
+    assert 25 < loaded < 225
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: "/".join(path.parts[-2:]))

@@ -70,8 +70,3 @@ class LocalPool:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
-
-
-def run_locally(batches, datasets, jobs, work):  # type: ignore[no-untyped-def]
-    """For `advice`, until it uses FoldRunner."""
-    return (list(work(batch, datasets[batch.dataset])) for batch in batches)

@@ -68,7 +68,7 @@ class Worker:
         process = self._process or self._start()
         if self.cancelled:
             return
-        process.channel.send((batch, None if dataset is self._held else dataset))
+        process.channel.send((batch.for_transport(), None if dataset is self._held else dataset))
         self._held = dataset
         process.channel.receive()
         while message := _next_message(process, batch.settings.timeout):

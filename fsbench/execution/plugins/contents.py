@@ -5,7 +5,12 @@ from a script on a random id. A study given the same Pipeline twice would then n
 """
 
 import hashlib
+import inspect
+import math
+import re
 import sys
+import textwrap
+from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -22,12 +27,32 @@ def is_importable(module: str) -> bool:
 
 
 class Contents:
-    """Walks an object. `modules` names those that define its classes and functions."""
+    """Walks an object. `modules` names those that define its classes and functions.
+
+    `definitions` are the classes and functions in it that have no importable source, and `holds_table` says
+    whether any part of it is an array large enough to be data.
+    """
 
     def __init__(self, thing: Any) -> None:
         self.modules: set[str] = set()
+        self.definitions: list[type | FunctionType] = []
+        self.holds_table = False
         self._open: list[int] = []
         self.digest = self._digest(thing)
+
+    def listing(self, thing: Any) -> str:
+        """For people to read: the object, and the source of its definitions where Python still has it."""
+        texts = [
+            f"{len(thing)} (train, test) pairs"
+            if type(thing) is tuple
+            else re.sub(r" at 0x\w+", "", repr(thing))
+        ]
+        for definition in self.definitions:
+            with suppress(OSError, TypeError):
+                source = textwrap.dedent(inspect.getsource(definition))
+                if not any(" ".join(source.split()) in " ".join(text.split()) for text in texts):
+                    texts.append(source.rstrip())
+        return "\n\n".join(texts[self.holds_table and type(thing) is not tuple :])
 
     def _digest(self, thing: Any) -> str:
         if id(thing) in self._open:
@@ -58,6 +83,8 @@ class Contents:
             return [thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames]
         if isinstance(thing, type | FunctionType):
             return self._definition(thing)
+        if _is_large_array(thing):
+            self.holds_table = True
         if isinstance(thing, property):
             return [thing.fget, thing.fset]
         if isinstance(thing, staticmethod | classmethod):
@@ -77,12 +104,19 @@ class Contents:
         # The module's source or version stands for the code, but the name of a lambda does not single it out.
         if is_importable(thing.__module__) and "<" not in name:
             return [name]
+        self.definitions.append(thing)
         if isinstance(thing, type):
             own = {key: value for key, value in vars(thing).items() if key not in _INCIDENTAL}
             return [name, thing.__bases__, own]
         cells = [cell.cell_contents for cell in thing.__closure__ or ()]
         used = {key: thing.__globals__[key] for key in _names(thing.__code__) if key in thing.__globals__}
         return [name, thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing), cells, used]
+
+
+def _is_large_array(thing: Any) -> bool:
+    shape = getattr(thing, "shape", None)
+    # A random generator's state is an array of 624 unsigned integers.
+    return isinstance(shape, tuple) and math.prod(shape) > 100 and shape != (624,)
 
 
 def _names(code: CodeType) -> list[str]:

@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from fsbench.errors import InputError
+from fsbench.errors import InputError, described
 from fsbench.execution.plugins.contents import Contents, is_importable
 from fsbench.names import suggest
 
@@ -44,6 +44,8 @@ class Plugin:
     files: dict[str, SourceFile] = field(default_factory=dict)
     pickled: bytes = b""
     contents: str = ""  # the digest of an object that was given as itself, not by reference
+    listing: str = field(default="", compare=False)  # of such an object, for people to read
+    holds_table: bool = False
 
     @property
     def is_object(self) -> bool:
@@ -52,6 +54,8 @@ class Plugin:
     @classmethod
     def of(cls, thing: Any) -> "Plugin":
         """An object from the caller's process. The source of the user's own modules travels with it."""
+        if hasattr(thing, "fit") and hasattr(thing, "get_params") and not isinstance(thing, type):
+            thing = _unfitted(thing)
         contents, files = Contents(thing), dict[str, SourceFile]()
         loaded = {
             name: sys.modules[name] for name in sorted(contents.modules - {None}) if name in sys.modules
@@ -65,7 +69,10 @@ class Plugin:
         pickled = _by_value(thing, *(module for name, module in loaded.items() if not is_importable(name)))
         named = thing if hasattr(thing, "__name__") else type(thing)
         home = getattr(named, "__module__", None) or ""
-        return cls(home, named.__name__, files, pickled, " ".join([contents.digest, *sorted(versions)]))
+        digest = " ".join([contents.digest, *sorted(versions)])
+        return cls(
+            home, named.__name__, files, pickled, digest, contents.listing(thing), contents.holds_table
+        )
 
     @classmethod
     def find(cls, reference: str, folder: Path) -> "Plugin":
@@ -124,6 +131,13 @@ class Plugin:
                 parts += [name, str(version), path.read_bytes().hex() if path.is_file() else ""]
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
+    def sources(self) -> dict[str, str]:
+        """The text of each of its files, by the path from which the file is imported."""
+        return {
+            Path(file.path).relative_to(_root(name, Path(file.path))).as_posix(): file.text
+            for name, file in self.files.items()
+        }
+
     def package(self) -> dict[str, str | None]:
         """The name and version of the distribution that it comes from. A local file has none."""
         top = self.module.partition(".")[0]
@@ -159,6 +173,16 @@ def _by_value(thing: Any, *modules: ModuleType) -> bytes:
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+def _unfitted(estimator: Any) -> Any:
+    """What an estimator has learnt is no part of its identity, and may hold rows of the user's data."""
+    from sklearn.base import clone
+
+    try:
+        return clone(estimator)
+    except Exception as error:
+        raise InputError(f"{type(estimator).__name__} cannot be cloned: {described(error)}") from None
 
 
 def _is_users(module: ModuleType) -> bool:

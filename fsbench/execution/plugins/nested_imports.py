@@ -8,6 +8,7 @@ from typing import Any
 
 from fsbench.errors import InputError
 from fsbench.execution.plugins.loading import Plugin
+from fsbench.execution.scalars import scalar
 from fsbench.parameters import ParameterError
 from fsbench.selectors.plugins import configured
 
@@ -67,6 +68,8 @@ def built(value: Any, plugins: Mapping[str, Plugin]) -> Any:
     if not isinstance(value, dict):
         return value
     given = {key: built(item, plugins) for key, item in value.items()}
+    if isinstance(weights := given.get("class_weight"), dict):  # a config's keys are all text
+        given["class_weight"] = {scalar(str(label)): weight for label, weight in weights.items()}
     if "import" not in given:
         return given
     reference = str(given.pop("import")).strip()

@@ -35,6 +35,8 @@ def read(entry: Entry, hint: Any) -> Any:
 
 def _as_meant(entry: Entry, kind: Any) -> Any:
     """What was typed depends on what is wanted: 007 is a column's name, and one value a list of one."""
+    if entry.is_object:
+        entry.text()  # which refuses it
     origin, arguments = get_origin(kind), get_args(kind)
     if isinstance(kind, type) and is_dataclass(kind):
         with entry.blamed():

@@ -1,5 +1,6 @@
 """The experiment config, checked in full before any work."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,17 +10,26 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.data.formats.published_scores import read_scores
 from fsbench.data.spec import DataSpec
-from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
-from fsbench.models.metrics import DEFAULT_METRICS, METRICS
+from fsbench.execution.recipes import CommandRecipe, MetricRecipe, ModelRecipe, SelectorRecipe
+from fsbench.execution.resolve import metric_recipe, model_recipe
 from fsbench.models.registry import default_model
 from fsbench.names import match_name, suggest
 from fsbench.parameters import check_parameters
 from fsbench.selectors.base import SizedSelector
 from fsbench.selectors.searches.search import Search
 from fsbench.selectors.sizes import Size
-from fsbench.study.config.methods import read_judge, read_model, read_selector, read_size
+from fsbench.study.config.fields import read
+from fsbench.study.config.methods import (
+    metric_task,
+    read_judge,
+    read_metrics,
+    read_model,
+    read_selector,
+    read_size,
+)
 from fsbench.study.config.param_grid import R, read_each
 from fsbench.study.config.schema import DATASET_KEYS, KEYS, Outline, Settings, read_outline
+from fsbench.study.config.splits import OwnSplits, read_own_splits
 from fsbench.study.config.yaml_nodes import Entry
 
 _KEYS, _DATASET_KEYS = KEYS, DATASET_KEYS
@@ -30,6 +40,8 @@ class DatasetConfig:
     spec: DataSpec
     sizes: tuple[Size, ...]
     splitter: Splitter
+    own_splits: OwnSplits | None = None  # they make the splitter once the dataset is loaded
+    skipped: tuple[str, ...] = ()  # the selectors that `skip_unfit` leaves out, by label
 
 
 @dataclass(frozen=True)
@@ -41,20 +53,22 @@ class Config:
     classifiers: list[ModelRecipe]  # none leaves it to each dataset
     reference: str
     published: list[dict[str, Any]]
-    report: dict[str, Any] = field(default_factory=dict)  # the fields of ReportOptions that it sets
-    metrics: tuple[str, ...] = ()  # those that it names: one at most for each kind of target
-    inputs: tuple[Path, ...] = field(
-        default=(), compare=False
-    )  # the files that it may read, which no output may replace
+    report: dict[str, Any]  # the fields of ReportOptions that it sets
+    metrics: tuple[MetricRecipe, ...]  # those that it names: one at most for each kind of target
+    skip_unfit: bool
+    inputs: tuple[Path, ...] = field(compare=False)  # the files that it reads, which no output may replace
+    outline: Outline = field(compare=False, repr=False)  # the config as it was written
 
     def models(self, dataset: Dataset) -> list[ModelRecipe]:
-        return self.classifiers or [read_model(Entry(None, "", typed=default_model(dataset)), Path())]
+        return self.classifiers or [model_recipe(default_model(dataset))]
 
-    def metric(self, dataset: Dataset) -> str:
-        serving = (
-            name for name in (*self.metrics, self.settings.metric) if METRICS[name].task == dataset.task
-        )
-        return next(serving, DEFAULT_METRICS[dataset.task])
+    def metric(self, dataset: Dataset) -> MetricRecipe:
+        """The metric named for this kind of target; else the user's own; else the target's default."""
+        by_task = {metric_task(metric): metric for metric in self.metrics}
+        return by_task.get(dataset.task) or by_task.get(None) or metric_recipe(dataset.outcome.default_metric)
+
+    def selectors_for(self, entry: DatasetConfig) -> list[SelectorRecipe]:
+        return [selector for selector in self.selectors if selector.label not in entry.skipped]
 
     def selector(self, label: str) -> SelectorRecipe:
         return next(selector for selector in self.selectors if selector.label == label)
@@ -76,8 +90,11 @@ def load_config(source: str | Path | Mapping[str, Any] | Outline) -> Config:
     datasets = []
     for dataset in outline.datasets:
         own_sizes = _read_sizes(dataset.given["k"], selectors) if "k" in dataset.given else sizes
-        datasets.append(DatasetConfig(dataset.spec, own_sizes, Splitter(**dataset.cv)))
+        cv = dict(dataset.cv)
+        own_splits = read_own_splits(cv.pop("own"), folder) if "own" in cv else None
+        datasets.append(DatasetConfig(dataset.spec, own_sizes, Splitter(**cv), own_splits))
     inputs = [folder / name for each in datasets for name in (each.spec.source, each.spec.labels) if name]
+    _refuse_data_in_commands(given["selectors"], selectors, inputs)
     inputs += [outline.path] if outline.path else []
     published = []
     if "published" in given:
@@ -95,9 +112,24 @@ def load_config(source: str | Path | Mapping[str, Any] | Outline) -> Config:
         reference,
         published,
         outline.report,
-        outline.metrics,
+        read_metrics(given["metric"], folder) if "metric" in given else (),
+        "skip_unfit" in given and read(given["skip_unfit"], bool),
         tuple(inputs),
+        outline,
     )
+
+
+def _refuse_data_in_commands(entry: Entry, selectors: list[SelectorRecipe], data: list[Path]) -> None:
+    tables = {os.path.realpath(path) for path in data}
+    for selector in selectors:
+        for path in (
+            selector.program.sources if isinstance(selector, CommandRecipe) and selector.program else ()
+        ):
+            if os.path.realpath(path) in tables:
+                entry.fail(
+                    f'"{selector.label}" depends on the data file {path}, which would show it the test rows. '
+                    "A command is given the training rows as its third argument from the end."
+                )
 
 
 def _read_selectors(outline: Outline, models: list[ModelRecipe]) -> list[SelectorRecipe]:

@@ -30,7 +30,10 @@ def read_each(entry: Entry, read: Callable[[Entry], R]) -> Iterator[R]:
         recipe = read(replace(entry, value=common | chosen))
         names = [match_name(key, recipe.parameters) or key for key in chosen]
         words = ", ".join(f"{name} {_shown(value)}" for name, value in zip(names, values, strict=True))
-        point = {name: value.plain() for name, value in zip(names, values, strict=True)}
+        point = {
+            name: json.loads(json.dumps(value.plain(), default=_name))
+            for name, value in zip(names, values, strict=True)
+        }
         yield replace(recipe, label=f"{recipe.label} ({words})", grid_of=recipe.label, grid_point=point)
 
 
@@ -50,4 +53,10 @@ def _axes(grid: Entry, beside: list[str]) -> dict[str, list[Entry]]:
 
 
 def _shown(value: Entry) -> str:
-    return value.typed.strip() or json.dumps(value.plain(), ensure_ascii=False).replace('"', "")
+    return value.typed.strip() or json.dumps(value.plain(), ensure_ascii=False, default=_name).replace(
+        '"', ""
+    )
+
+
+def _name(thing: object) -> str:
+    return getattr(thing, "__name__", None) or " ".join(repr(thing).split())

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,11 +16,13 @@ from fsbench.decoding import decode
 from fsbench.errors import InputError
 from fsbench.execution.scalars import scalar
 from fsbench.names import fold_name, match_name, suggest
+from fsbench.study.config.unsupported import unsupported
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 
+_CV_PATH = re.compile(r"(datasets(\[\d+\])?\.)?cv", re.IGNORECASE)
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACES = re.compile(r"(?m)(^|(?<=[:,-]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=#|\r?$)")
 
@@ -30,7 +33,10 @@ class PlacedError(InputError):
 
 @dataclass(frozen=True)
 class Entry:
-    """`value` is a scalar, a list of entries, or a dict of them. `typed` is a scalar as it was written."""
+    """`value` is a scalar, a list of entries, a dict of them, or in a config from Python any other object.
+
+    `typed` is a scalar as it was written.
+    """
 
     value: Any
     place: str
@@ -66,6 +72,15 @@ class Entry:
     def is_mapping(self) -> bool:
         return isinstance(self.value, dict)
 
+    @property
+    def is_object(self) -> bool:
+        return not isinstance(self.value, str | int | float | list | dict | None)
+
+    @property
+    def is_splits(self) -> bool:
+        """Whether this is the value of the study's or a dataset's `cv`."""
+        return bool(_CV_PATH.fullmatch(self.path))
+
     def plain(self) -> Any:
         if self.is_mapping:
             return {key: entry.plain() for key, entry in self.value.items()}
@@ -92,15 +107,23 @@ class Entry:
                 found[key] = entry
         return found, others
 
-    def fields(self, known: Iterable[str]) -> dict[str, Entry]:
+    def fields(self, known: Iterable[str], elsewhere: Mapping[str, str] | None = None) -> dict[str, Entry]:
+        """The mapping's keys, which must all be known. `elsewhere` says where some other keys belong."""
         known = list(known)
         found, others = self.split(known)
         for typed, entry in others.items():
-            advice = "Put a space after the colon." if ":" in typed else suggest(typed, known)
-            entry.fail(f'There is no key "{typed}". {advice}')
+            if elsewhere and (key := match_name(typed, elsewhere)):
+                entry.fail(f"`{key}` belongs {elsewhere[key]}.")
+            advice = "Put a space after the colon." if ":" in typed else unsupported(typed)
+            entry.fail(f'There is no key "{typed}". {advice or suggest(typed, known)}')
         return found
 
     def text(self) -> str:
+        if self.is_object:
+            self.fail(
+                f"Expected text or a number here, not a {type(self.value).__name__}. Selectors, models, "
+                "metrics and splits may be Python objects, but data must be named by its path."
+            )
         if isinstance(self.value, dict | list) or not self.typed.strip():
             self.fail("Expected one name here.")
         return self.typed.strip()
@@ -108,7 +131,7 @@ class Entry:
     def choice(self, known: Iterable[str]) -> str:
         known = list(known)
         return match_name(self.text(), known) or self.fail(
-            f'"{self.text()}" is not possible here. {suggest(self.text(), known)}'
+            f'"{self.text()}" is not possible here. {unsupported(self.text()) or suggest(self.text(), known)}'
         )
 
 
@@ -142,22 +165,6 @@ def entries_of(config: Mapping[str, Any]) -> Entry:
     return _Builder("config").python(config, "", 0)
 
 
-def typed_method(option: str, name: str, assignments: Iterable[str] = ()) -> Entry:
-    """A method from the command line: a name or `module:object`, and KEY=VALUE parameters."""
-    fields = {"import" if ":" in name else "name": Entry(name, option, typed=name)}
-    for assignment in assignments:
-        key, equals, value = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise InputError(f'Write the parameter "{assignment}" as KEY=VALUE.')
-        if key in fields:
-            raise InputError(f'The parameter "{key}" is given twice. Keep one.')
-        fields[key] = Entry(scalar(value), f"--param {key}", typed=value)
-    if fold_name(name) == "fixed" and (names := fields.get("features")):
-        listed = [Entry(part.strip(), names.place) for part in names.typed.split(",")]
-        fields["features"] = Entry(listed, names.place)
-    return Entry(fields, option)
-
-
 class _Builder:
     def __init__(self, source: str) -> None:
         self._source = source
@@ -189,15 +196,14 @@ class _Builder:
         self._check_size(depth)
         if isinstance(value, Mapping):
             value = {str(k): self.python(v, f"{path}.{k}".lstrip("."), depth + 1) for k, v in value.items()}
+        elif _CV_PATH.fullmatch(path) and isinstance(value, Iterable) and not isinstance(value, str):
+            value = tuple(islice(value, MAX_VALUES))  # (train, test) pairs, kept whole
         elif isinstance(value, list | tuple | range):
             value = [self.python(item, f"{path}[{i}]", depth + 1) for i, item in enumerate(value)]
         else:
             value = value.item() if hasattr(value, "ndim") and value.ndim == 0 else value
             if not isinstance(value, str | int | float | Path | None):
-                Entry(None, self._source, path).fail(
-                    f"A config holds text, numbers, lists and dicts, not a {type(value).__name__}. "
-                    'Name code as "module:object", and data by its path.'
-                )
+                return Entry(value, self._source, path)
             return Entry(str(value) if isinstance(value, Path) else value, self._source, path, str(value))
         return Entry(value, self._source, path)
 

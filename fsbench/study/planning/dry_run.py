@@ -1,13 +1,17 @@
 """What a run would do: the answer of `--dry-run`, and warnings of work that may never end."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
 from fsbench.execution.tasks import Batch
+from fsbench.report_options import ReportOptions
 from fsbench.selectors.searches.search import Search
 from fsbench.selectors.sizes import Size
+from fsbench.stats.post_hoc import too_few_datasets
+from fsbench.store.records import Design
 from fsbench.study.config.model import Config, DatasetConfig
 from fsbench.study.planning.plan import Plan
 
@@ -34,6 +38,17 @@ def forecast(plan: Plan, left: Sequence[Batch], datasets: Mapping[str, Dataset])
     return tasks + searches if evaluations else tasks
 
 
+def power_note(design: Design) -> str | None:
+    """A sentence, if the study has too few datasets for any test across them to find a difference."""
+    counts = Counter(record.task for record in design.datasets if not record.error)
+    test = ReportOptions(**design.report).post_hoc
+    # Each kind of target has its own metrics, and so its own tests.
+    notes = {task: too_few_datasets(count, len(design.selectors), test) for task, count in counts.items()}
+    if len(notes) == 1:
+        return next(iter(notes.values()))
+    return "\n".join(f"{task.capitalize()}: {note}" for task, note in notes.items() if note) or None
+
+
 def budget_warnings(config: Config) -> Iterator[str]:
     """Refuses a search that nothing would end. A plug-in may stop by itself."""
     for selector in config.selectors:
@@ -50,7 +65,7 @@ def growth_warnings(config: Config, datasets: Sequence[tuple[DatasetConfig, Data
     """Of work that grows with the square of a large dataset."""
     warnings = []
     for entry, dataset in datasets:
-        for selector in config.selectors:
+        for selector in config.selectors_for(entry):
             models = [*config.models(dataset), *filter(None, [selector.judge])]
             found = _quadratic_work(selector, selector.sizes(entry.sizes), models, dataset)
             warnings += [f"{dataset.name}: {text}" for text in found]

@@ -3,15 +3,16 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fsbench.core.dataset import Dataset
+from fsbench.core.splits import Splitter
 from fsbench.errors import InputError
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
-from fsbench.execution.resolve import metric_recipe
 from fsbench.execution.tasks import Batch, Task
+from fsbench.models.metrics import METRICS
 from fsbench.selectors.sizes import Size
 from fsbench.store.records import Cell, Result
 from fsbench.study.config.model import Config, DatasetConfig
@@ -25,6 +26,16 @@ _PROTOCOL_REVISION = 1
 class Plan:
     keys: dict[Cell, str] = field(default_factory=dict)
     batches: list[Batch] = field(default_factory=list)
+    splitters: dict[str, Splitter] = field(default_factory=dict)  # by dataset
+
+    def only(self, keys: Collection[str]) -> list[Batch]:
+        """The batches of these tasks alone, and of the tasks from which they take their sizes."""
+        wanted, batches = set(keys), []
+        for batch in self.batches:
+            sources = {task.source_key for task in batch.tasks if task.key in wanted}
+            if tasks := [task for task in batch.tasks if task.key in wanted or task.key in sources]:
+                batches.append(replace(batch, tasks=tasks))
+        return batches
 
     def left_after(self, stored: Mapping[str, Result], shard: tuple[int, int] = (1, 1)) -> list[Batch]:
         """The shard's batches, without the tasks that have a good result."""
@@ -56,11 +67,12 @@ class _Line:
         place = f"{repeat} {fold} {run}" if run else f"{repeat} {fold}"
         return hashlib.sha256(f"{self.identity} {place}".encode()).hexdigest()[:32]
 
-    def task(self, repeat: int, fold: int, run: int) -> Task:
+    def task(self, repeat: int, fold: int, run: int, sees_all: bool) -> Task:
         source_key = (
             self.source.key(repeat, fold, run if self.source.runs > 1 else 0) if self.source else None
         )
-        key, selection = self.key(repeat, fold, run), f"{self.selection} {run}"
+        key = self.key(repeat, fold, run)
+        selection = f"{self.selection[:32]} {repeat} {0 if sees_all else fold} {run}"
         return Task(key, self.selector, self.classifier, self.size, fold, source_key, run, selection)
 
 
@@ -72,24 +84,23 @@ def make_plan(config: Config, datasets: list[tuple[DatasetConfig, Dataset]]) -> 
     planned: set[tuple[str, ...]] = set()
     for entry, data in datasets:
         lines, folds = list(_lines(config, entry, data)), range(entry.splitter.n_folds(data))
-        repeats, settings = (
-            range(entry.splitter.repeats),
-            replace(config.settings, metric=config.metric(data)),
-        )
-        metric = metric_recipe(settings.metric)
+        repeats, settings, metric = range(entry.splitter.repeats), config.settings, config.metric(data)
+        plan.splitters[data.name], sees_all = entry.splitter, settings.selection_sees == "all"
         for line in lines:
             k = line.size.text if line.size and line.selector.follows_k else ""
             for place in ((r, f, run) for r in repeats for f in folds for run in range(line.runs)):
                 cell = Cell(data.name, line.selector.label, line.classifier.label, k, *place)
                 plan.keys[cell] = line.key(*place)
-        scopes = [folds] if settings.selection_sees == "all" else [range(f, f + 1) for f in folds]
+        scopes = [folds] if sees_all else [range(f, f + 1) for f in folds]
         for group in _groups(lines, len(data.candidates)):
             for repeat in repeats:
                 for scope in scopes:
-                    tasks = [line.task(repeat, fold, run) for fold in scope for line, run in group]
+                    tasks = [line.task(repeat, fold, run, sees_all) for fold in scope for line, run in group]
                     if (keys := tuple(task.key for task in tasks)) not in planned:
                         planned.add(keys)
-                        plan.batches.append(Batch(data.name, entry.splitter, settings, repeat, tasks, metric))
+                        plan.batches.append(
+                            Batch(data.name, entry.splitter, settings, repeat, tasks, metric, data.task)
+                        )
     return plan
 
 
@@ -111,8 +122,19 @@ def check_task_count(config: Config, datasets: list[tuple[tuple[Size, ...], int]
 def _lines(config: Config, entry: DatasetConfig, data: Dataset) -> Iterator[_Line]:
     settings, metric = config.settings, config.metric(data)
     splitting = entry.splitter.as_dict() | {"repeats": None}
+    splitting.pop("description", None)  # the pairs' checksum determines them
     shared = [_PROTOCOL_REVISION, data.checksum, data.always_keep, splitting, settings.seed]
     shared += [settings.selection_sees, "codes" if data.levels_as_numbers else "levels"]
+    # What follows enters a key only where it is set, so that the keys of earlier releases still hold.
+    shared += [data.rules.as_dict()] if data.rules else []
+    is_standard = metric.name in METRICS and not metric.is_users  # every result holds those
+    objective = metric.name if is_standard else [metric.label, metric.identity()]
+    identities: dict[int, list[Any]] = {}
+
+    def identity(recipe: SelectorRecipe | ModelRecipe) -> list[Any]:
+        if id(recipe) not in identities:
+            identities[id(recipe)] = recipe.identity(recipe.revision_on(data))
+        return identities[id(recipe)]
 
     def line(selector: SelectorRecipe, classifier: ModelRecipe, size: Size | None) -> _Line:
         source = None
@@ -123,22 +145,22 @@ def _lines(config: Config, entry: DatasetConfig, data: Dataset) -> Iterator[_Lin
             sized = [source.identity]
         elif size:
             sized = [size.count(len(data.candidates)) or size.text]
-        parts = [shared, selector.identity(), classifier.identity(), *sized]
-        selection = [selector.identity(), source.selection if source else sized]
+        parts = [shared, identity(selector), identity(classifier), *sized]
+        selection = [shared, identity(selector), source.selection if source else sized]
         if selector.consults_model(size):
-            judging = selector.judge or classifier
-            judge = judging.identity()
-            parts += [metric, settings.inner_folds if settings.selection_sees == "train" else None]
-            selection.append(judge)
-            if judge != classifier.identity():
-                parts.append(judge)
-            if (revision := selector.build()._revision_with(judging.build(), data)) > 1:
-                parts.append(revision)
+            judge = selector.judge or classifier
+            inner = [objective, settings.inner_folds if settings.selection_sees == "train" else None]
+            revision = selector.build()._revision_with(judge.build(), data)
+            parts += inner
+            parts += [identity(judge)] if identity(judge) != identity(classifier) else []
+            parts += [revision] if revision > 1 else []
+            selection += [*inner, identity(judge), revision]
+        parts += [] if is_standard else [{"measured": objective}]
         runs = config.runs(selector, size)
         return _Line(selector, classifier, size, _digest(parts), _digest(selection), runs, source)
 
     models = config.models(data)
-    for selector in config.selectors:
+    for selector in config.selectors_for(entry):
         for classifier in models:
             for size in selector.sizes(entry.sizes):
                 yield line(selector, classifier, size)
