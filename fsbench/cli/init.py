@@ -23,6 +23,8 @@ datasets:                     # `fsbench datasets list` shows the catalogue
   # - openml:54
   # - {{path: patients.csv, target: diagnosis, drop: [id], group: patient}}
   # - {{path: sales.csv, target: revenue, task: regression, time: date}}
+  # - {{path: trial.csv, target: months, event: relapsed}}
+  # - {{path: loans.csv, target: default, max_k: 8, max_correlation: 0.7}}
 
 selectors:                    # `fsbench methods` lists them all; the others are tested against the first
 {selectors}
@@ -30,15 +32,16 @@ selectors:                    # `fsbench methods` lists them all; the others are
   - random
   # - {{name: ga, population: 30}}
   # - {{import: "my_module:my_selector", label: mine}}
+  # - {{command: [Rscript, mine.R], label: mine_in_r}}
 
-k: 25%                        # a count, a share, a list of those, {{same_as: {first}}}, or auto
+k: 25%                        # a count, a share, a list of those, {{same_as: SELECTOR}}, or auto
 {models:<29} # {other_models}
 cv: {{folds: 10, repeats: 1}}
 {metric:<29} # {other_metrics}
 seed: 0
 """
 # The first four of these that can take the table
-_SELECTORS = ("jm_mc", "ig", "relieff", "mrmr", "gain", "anova", "shap")
+_SELECTORS = ("cox", "jm_mc", "ig", "relieff", "mrmr", "gain", "anova", "shap")
 
 
 @click.command("init")
@@ -96,14 +99,15 @@ def _entry(spec: "DataSpec", dataset: "Dataset | None", folder: Path) -> str:
 
 def _methods(spec: "DataSpec", dataset: "Dataset | None") -> dict[str, str]:
     from fsbench.core.capabilities import Abilities, check_abilities
-    from fsbench.core.dataset import CLASSIFICATION
+    from fsbench.core.dataset import CLASSIFICATION, SURVIVAL
     from fsbench.data.sources.catalogue import catalogue
     from fsbench.models.metrics import DEFAULT_METRICS, METRICS
     from fsbench.models.registry import MODELS, default_model
     from fsbench.selectors.registry import SELECTORS
 
     listing = catalogue().get(spec.source)
-    task = dataset.task if dataset else spec.task or (listing.task if listing else CLASSIFICATION)
+    declared = spec.task or (SURVIVAL if spec.event else listing.task if listing else CLASSIFICATION)
+    task = dataset.task if dataset else declared
 
     def suits(method: Abilities) -> bool:
         try:
@@ -115,14 +119,14 @@ def _methods(spec: "DataSpec", dataset: "Dataset | None") -> dict[str, str]:
 
     selectors = [name for name in _SELECTORS if suits(SELECTORS[name]())][:4]
     models = [name for name, model in MODELS.items() if suits(model())]
+    metrics = [name for name, metric in METRICS.items() if metric.task == task]
     usual = default_model(dataset) if dataset else "nb"
     return {
         "selectors": "\n".join(f"  - {name}" for name in selectors),
-        "first": selectors[0],
         "models": f"models: [{usual if usual in models else models[0]}]",
-        "other_models": ", ".join(models),
+        "other_models": ", ".join([*models, "or module:name"]),
         "metric": f"metric: {DEFAULT_METRICS[task]}",
-        "other_metrics": ", ".join(name for name, metric in METRICS.items() if metric.task == task),
+        "other_metrics": ", ".join([*metrics, "or module:name"]),
     }
 
 

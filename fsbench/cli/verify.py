@@ -53,7 +53,7 @@ def command(
     """
     click.echo(
         f"This runs the code that {folder} holds, and the programs that its config names, with your "
-        "permissions. Press Ctrl-C now unless you trust it."
+        "permissions. Verify only folders that you trust."
     )
     from fsbench.execution.local.spawn import start_server_early
 

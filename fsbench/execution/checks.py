@@ -114,8 +114,7 @@ def _check_first_rows(dataset: Dataset, splitter: Splitter) -> None:
         remedy = (
             "Shuffle them, or use `folds`." if dataset.time is None else "Use fewer folds, or leave them out."
         )
-        held = dataset.outcome.stratified_by or "value"
-        raise InputError(f"The first {len(first)} rows hold one {held} only. {remedy}")
+        raise InputError(f"The first {len(first)} rows all have the same target value. {remedy}")
 
 
 def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:

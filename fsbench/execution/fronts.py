@@ -31,19 +31,13 @@ class Errors:
             rows = Fold.of(train, train).test
             self._best = metric.bounds[metric.direction > 0]
             if not math.isfinite(self._best):
-                self._best = metric.of(rows, *_perfect_predictions(rows))
+                self._best = metric.of(rows, *rows.outcome.perfect_output())
             span = metric.of(rows, *train.outcome.baseline(train.n_rows)) - self._best
             self._unit = span if span * metric.direction < 0 else -metric.direction
             self._best = self._best if math.isfinite(self._best) else 0.0
 
     def __call__(self, value: float) -> float:
         return round((value - self._best) / self._unit, 12) + 0.0
-
-
-def _perfect_predictions(rows: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    # For survival a prediction is a log risk, and the earliest time has the highest risk.
-    predicted = rows.y if rows.events is None else -rows.y.argsort().argsort() / rows.n_rows
-    return predicted, (rows.y[:, None] == np.arange(rows.n_classes)).astype(float)
 
 
 def training_front(by_size: Sequence[tuple[np.ndarray, float]], errors: Errors) -> Front:

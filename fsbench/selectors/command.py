@@ -95,10 +95,9 @@ class ExternalCommand(Ranker):
 def _write_rows(rows: Dataset, path: Path) -> None:
     """The features, then a survival target's event as 0 or 1, and last the target."""
     frame = as_data_frame(rows)
-    if rows.events is not None:
-        frame.insert(frame.shape[1], rows.roles.get("event", "event"), rows.events.astype(int), True)
-    labels = np.array(rows.outcome.strata_names)[rows.y] if rows.y.dtype.kind == "i" else rows.y
-    frame.insert(frame.shape[1], rows.target, labels, True)
+    for role, values in rows.outcome.as_columns().items():
+        name = rows.target if role == "target" else rows.roles.get(role, role)
+        frame.insert(frame.shape[1], name, values, allow_duplicates=True)
     frame.to_csv(path, index=False, lineterminator="\n")
 
 

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from fsbench.errors import FsbenchError, InputError
-from fsbench.execution.dask import remote
+from fsbench.execution.dask import client, remote
 from fsbench.execution.local import spawn
 from fsbench.execution.local.worker import CRASHED
 from fsbench.report.analysis.csv_frames import folds_frame, fronts_frame
@@ -120,7 +120,11 @@ def test_a_full_disk_gets_a_message_and_the_run_resumes(config, unbroken, tmp_pa
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     message = process.communicate()[1]
-    assert process.returncode == 1 and "free space" in message and "Traceback" not in message
+    assert (
+        process.returncode == 1
+        and "results.sqlite could not be written" in message
+        and "Traceback" not in message
+    )
     assert 0 < stored(tmp_path) < len(unbroken)
     assert without_times(run_folds(config, tmp_path, jobs=4)).equals(unbroken)
 
@@ -152,9 +156,9 @@ def test_dask_with_a_worker_killed_mid_run(config, unbroken, tmp_path):
         *(start("worker", "--no-nanny", "--nthreads", "1") for _ in "ab"),
     ]
     try:
-        with distributed.Client(scheduler_file=elsewhere / "s.json", timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-            address = client.scheduler.address
+        with distributed.Client(scheduler_file=elsewhere / "s.json", timeout=60) as cluster:
+            cluster.wait_for_workers(2, timeout=60)
+            address = cluster.scheduler.address
         run = start_fsbench("run", config, "--out", tmp_path, "--scheduler", address)
         wait_until(lambda: stored(tmp_path) or run.poll() is not None)
         assert run.poll() is None, run.communicate()[1]
@@ -206,6 +210,28 @@ def test_dask_threads_give_the_local_results_whatever_a_plugin_does(threaded_clu
     folds = run_folds(written(common | faults, tmp_path / "c.yaml"), tmp_path, scheduler=threaded_cluster)
     errors = folds.groupby("selector")["error"].agg(set).to_dict()
     assert errors == {"dies": {CRASHED}, "hangs": {"It ran past the timeout of 1 seconds."}, "ig": {""}}
+
+
+def test_a_run_says_when_its_cluster_has_no_workers_at_the_start_or_later(monkeypatch, caplog):
+    class Cluster:
+        workers = iter([{}, {"a": 1}, {}])
+
+        def nthreads(self):
+            return next(self.workers)
+
+    monkeypatch.setattr(client, "_SECONDS_BETWEEN_LOOKS", -1)
+    monkeypatch.setattr(client, "_SECONDS_BETWEEN_WARNINGS", -1)
+    monkeypatch.setattr(client.logger, "handlers", [caplog.handler])
+    monkeypatch.setattr(client.logger, "propagate", False)
+    list(client._watching_workers([[], ["a result"], []], Cluster(), "tcp://head"))
+    assert ["has no workers" in message for message in caplog.messages] == [True, True]
+
+
+def test_a_dry_run_for_a_cluster_needs_dask(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    config = written({"datasets": "sklearn:iris", "selectors": "ig"}, "c.yaml")
+    outcome = cli("run", config, "--dry-run", "--scheduler", "tcp://127.0.0.1:1")
+    assert outcome.exit_code == 2 and "needs Dask" in outcome.stderr
 
 
 def test_a_dask_worker_with_other_code_is_refused(threaded_cluster, tmp_path, monkeypatch):

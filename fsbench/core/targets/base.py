@@ -63,6 +63,18 @@ class Target(ABC):
         """`y` in the form that scikit-learn's estimators and scorers take."""
         return self.y
 
+    def perfect_output(self) -> tuple[np.ndarray, np.ndarray]:
+        """The output of a model that is right about every one of these rows."""
+        return self.y, np.empty((len(self.y), 0))
+
+    def as_columns(self) -> dict[str, np.ndarray]:
+        """The values as a file would hold them, by role. The role "target" comes last."""
+        return {"target": self.y}
+
+    def summary(self) -> dict[str, Any]:
+        """The fields of a study's DatasetRecord that only this kind of target has."""
+        return {}
+
     def for_filters(self) -> dict[str, Any]:
         """The Dataset fields to replace so that filters see classes or numbers."""
         return {}

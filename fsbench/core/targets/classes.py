@@ -52,6 +52,12 @@ class ClassTarget(Target):
         present = np.unique(self.y)
         return (self.y == present[-1 if len(present) == 2 else 0 :, None]).astype(float)
 
+    def perfect_output(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.y, np.eye(len(self.classes))[self.y]
+
+    def as_columns(self) -> dict[str, np.ndarray]:
+        return {"target": np.array(self.classes)[self.y]}
+
     def for_users(self) -> np.ndarray:
         return self.labels[self.y]
 

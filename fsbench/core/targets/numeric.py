@@ -1,6 +1,7 @@
 """A numeric target (regression)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy  # loads scipy.special on first use
@@ -23,6 +24,9 @@ class NumericTarget(Target):
         """The normal scores of the ranks. Equal values share their middle rank."""
         _, codes, counts = np.unique(self.y, return_inverse=True, return_counts=True)
         return scipy.special.ndtri((counts.cumsum() - counts / 2) / len(self.y))[codes][None]
+
+    def summary(self) -> dict[str, Any]:
+        return {"target_variance": float(np.cov(self.y, aweights=self.weights, ddof=0))}
 
     def row_losses(self, predicted: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """The squared error."""

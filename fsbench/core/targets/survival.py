@@ -50,6 +50,15 @@ class SurvivalTarget(Target):
         outcomes["event"], outcomes["time"] = self.events, self.y
         return outcomes
 
+    def perfect_output(self) -> tuple[np.ndarray, np.ndarray]:
+        return -self.y.argsort().argsort() / len(self.y), np.empty((len(self.y), 0))
+
+    def as_columns(self) -> dict[str, np.ndarray]:
+        return {"event": self.events.astype(int), "target": self.y}
+
+    def summary(self) -> dict[str, Any]:
+        return {"n_events": int(self.events.sum())}
+
     def for_filters(self) -> dict[str, Any]:
         return {"y": self.martingale_residuals(), "events": None, "uncensored_share": None}
 

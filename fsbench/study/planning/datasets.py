@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsbench.core.dataset import REGRESSION, Dataset
+from fsbench.core.dataset import Dataset
 from fsbench.core.user_splits import user_splitter
 from fsbench.data.describe import target_line
 from fsbench.data.load import default_name, expand_source, load_dataset
@@ -116,7 +116,6 @@ def _log_choices(dataset: Dataset, config: Config) -> None:
 
 def _record(dataset: Dataset, entry: DatasetConfig, config: Config, inner_folds: list[int]) -> DatasetRecord:
     metric = config.metric(dataset).label
-    is_numeric = dataset.task == REGRESSION
     return DatasetRecord(
         dataset.name,
         checksum=dataset.checksum,
@@ -136,10 +135,9 @@ def _record(dataset: Dataset, entry: DatasetConfig, config: Config, inner_folds:
         decoys=list(dataset.decoys),
         metrics=list(dict.fromkeys([*(each.name for each in standard_metrics(dataset)), metric])),
         inner_folds=inner_folds,
-        target_variance=float(np.cov(dataset.y, aweights=dataset.weights, ddof=0)) if is_numeric else None,
         rules=json.loads(json.dumps(dataset.rules.as_dict())),
         event=dataset.roles.get("event", ""),
-        n_events=None if dataset.events is None else int(dataset.events.sum()),
+        **dataset.outcome.summary(),
         **split_fields(entry, dataset, config.settings.seed),
     )
 
