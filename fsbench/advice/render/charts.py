@@ -32,10 +32,12 @@ def subsets_by_size(found: Findings) -> list[Subset]:
 def curve_chart(found: Findings) -> Chart:
     """The score at each size, beside the score with all the columns."""
     title, everything = found.lead.title, found.lead.all_features
+    # The line is the curve as it was measured. Only the dot is corrected for picking its size from the line.
+    scores_by_size = {subset.size: subset.lead for subset in (*subsets_by_size(found), *found.curve)}
     points = {
-        subset.size: (subset.lead.estimate, *(subset.lead.interval or [subset.lead.estimate] * 2))
-        for subset in subsets_by_size(found)
-        if subset.lead.estimate is not None
+        size: (score.estimate, *(score.interval or [score.estimate] * 2))
+        for size, score in scores_by_size.items()
+        if size and score.estimate is not None
     }
     series = []
     if points:
@@ -44,9 +46,8 @@ def curve_chart(found: Findings) -> Chart:
     if everything is not None:
         label = f"all {counted(found.n_features, 'column')}: {figure(everything)}"
         series.append(Series(label, [1, found.n_features], [everything] * 2, style="dashed"))
-    if (kept := found.recommended.size) in points:
-        label = f"the {kept:,} kept: {figure(points[kept][0])}"
-        series.append(Series(label, [kept], [points[kept][0]], style="dots"))
+    if (kept := found.recommended.size) and (estimate := found.recommended.lead.estimate) is not None:
+        series.append(Series(f"the {kept:,} kept: {figure(estimate)}", [kept], [estimate], style="dots"))
     caption = (
         f"The {title} to expect on new rows. A new batch of rows, half as large as this table, should score "
         "inside the band 95 times in 100."
@@ -91,8 +92,8 @@ def across_ticks(panel: Panel) -> dict[float, str]:
 
 
 def round_ticks(low: float, high: float, least_step: float = 0) -> dict[float, str]:
-    """Up to seven round values between `low` and `high`, with their labels."""
-    rough_step = max((high - low) / 6, least_step) or 1
+    """Up to eight round values between `low` and `high`, with their labels."""
+    rough_step = max((high - low) / 7, least_step) or 1
     unit = 10 ** math.floor(math.log10(rough_step))
     step = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough_step)
     decimals = max(-math.floor(math.log10(step)), 0)

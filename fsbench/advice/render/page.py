@@ -1,110 +1,185 @@
-"""The answer as one page, for someone who does not code."""
+"""The answer as one self-contained page, for someone who does not code."""
 
+import html
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
 import pandas as pd
 
-from fsbench.advice.findings import Findings
+from fsbench.advice.findings import DroppedColumn, Findings, Subset
 from fsbench.advice.render import sections
-from fsbench.advice.render.verdict import verdict
-from fsbench.names import quoted
+from fsbench.advice.render.charts import curve_chart, kaplan_meier_chart, subsets_by_size
+from fsbench.advice.render.inline_plot import inline_plot
+from fsbench.advice.render.verdict import verdict_sentences
+from fsbench.advice.render.vocabulary import figure, model_words, span
 from fsbench.outputs import Files
-from fsbench.report.figures.chart import Chart, Panel, Series
-from fsbench.report.html.page import Answer, Downloads, Folded, Part, page_html
-from fsbench.report.tables.table import Table, listed
-from fsbench.report.text.phrases import counted
+from fsbench.report.text.phrases import counted, joined
 
-_MOST_BARS = 25
-_FILES = [
-    "reduced.csv is the reduced table: every row, with the kept columns and the target.",
-    "predictions.csv has a prediction for each row tested, made by a model that had not seen it.",
-    "selection.json has all these figures, for programs. figures/curve.png and .pdf are the curve.",
-]
+Row = dict[str, str]
+
+# These keep the page light on a table with thousands of columns. selection.json names every column.
+_MOST_NAMES_SHOWN, _MOST_NAMES_COPIED, _MOST_DROPPED_SHOWN = 200, 5000, 1000
+_MOST_CLASSES_IN_A_CONFUSION_TABLE = 30
+_FILE_CONTENTS = {
+    "reduced.csv": "Every row of the table, with only the kept columns and the target.",
+    "predictions.csv": "A prediction for each held-out row, from a model that was trained without it.",
+    "selection.json": "The list and all these figures, for fsbench apply, fsbench check and other programs.",
+    "figures/curve.png": "The score at each size, for a slide.",
+    "figures/curve.pdf": "The same, for print.",
+    "figures/kaplan_meier.png": "The Kaplan-Meier curves, for a slide.",
+    "figures/kaplan_meier.pdf": "The same, for print.",
+}
+
+
+class SizeChoice(NamedTuple):
+    """One size that the reader can pick."""
+
+    subset: Subset
+    label: str  # "recommended", "cautious", "all" or nothing
+    comparison: str  # a sentence on how it compares with all the columns
+    added: list[str]  # the columns that the next smaller size lacks
+    removed: list[str]
 
 
 def answer_page(found: Findings, confusion: pd.DataFrame, files: Files) -> str:
-    """`files` are those written beside it."""
-    decision = [verdict(found)]
+    """The page. `files` are those written beside it, which it links to."""
+    return _render(found, confusion, files, is_embedded=False)
+
+
+def notebook_html(found: Findings, confusion: pd.DataFrame) -> str:
+    """The page in a frame of its own, which keeps its styles and script apart from the notebook's."""
+    page = html.escape(_render(found, confusion, {}, is_embedded=True))
+    style = "width: 100%; height: 720px; border: 0"
+    return (
+        f'<iframe title="Columns to keep" allow="clipboard-write" style="{style}" srcdoc="{page}"></iframe>'
+    )
+
+
+def _render(found: Findings, confusion: pd.DataFrame, files: Files, is_embedded: bool) -> str:
+    choices = _size_choices(found)
+    return _template().render(
+        found=found,
+        is_embedded=is_embedded,
+        verdict=verdict_sentences(found),
+        choices=choices,
+        first_size=found.recommended.size or found.n_features,
+        lists={c.subset.size: c.subset.features for c in choices if c.subset.size <= _MOST_NAMES_COPIED},
+        size_rows=[_size_row(found, choice) for choice in choices],
+        curve=inline_plot(curve_chart(found)),
+        kaplan_meier=inline_plot(kaplan_meier_chart(found)),
+        worth_bars=_worth_bars(found),
+        dropped=_dropped_by_reason(found),
+        confusion_rows=_confusion_rows(confusion),
+        files={path: contents for path, contents in _FILE_CONTENTS.items() if path in files},
+    )
+
+
+def _size_choices(found: Findings) -> list[SizeChoice]:
+    labels = {found.n_features: "all"}
     if found.found:
-        decision.append(f"Keep: {quoted(found.features, 30)}.")
-    decision.append(f"The score is {found.lead.title}, which is {found.lead.meaning}.")
-    curve = _table("curve", "The curve in figures", "", sections.curve_rows(found))
-    parts = [
-        Part("The decision", [Answer("", decision)]),
-        Part("How few columns will do", [curve_chart(found), Folded(curve)]),
-        Part(sections.columns_heading(found), _kept(found), short="Columns"),
-        Part("Cautions", [Answer("", found.warnings or ["No leak, id or other fault was seen."])]),
-        Part("Files", [Answer("", _FILES), Downloads()] if files else []),
-        Part("Columns dropped", _dropped(found)),
-        Part("How this was worked out", _workings(found, confusion)),
-    ]
-    return page_html(f"Which columns of {found.name} to keep", parts, files=files)
+        labels |= {found.cautious.size: "cautious"} if found.cautious else {}
+        labels[found.recommended.size] = "kept" if found.k or found.is_typed_list else "recommended"
+    choices, smaller = [], list[str]()
+    for subset in subsets_by_size(found):
+        before, now = set(smaller), set(subset.features)
+        added = [name for name in subset.features if name not in before]
+        removed = [name for name in smaller if name not in now]
+        choices.append(
+            SizeChoice(subset, labels.get(subset.size, ""), _comparison(found, subset), added, removed)
+        )
+        smaller = subset.features
+    return choices
 
 
-def curve_chart(found: Findings) -> Chart:
-    title, lead = found.lead.title, found.lead
-    points = [point for point in found.curve if point.lead.interval]
-    sizes, ends = [point.size for point in points], [1, found.n_features]
-    low, high = ([point.lead.interval[end] for point in points] for end in (0, 1))
-    series = [
-        Series("the best columns", sizes, [point.lead.estimate for point in points], low, high),
-        Series(f"all {found.n_features:,} columns", ends, [lead.all_features] * 2, style="dashed"),
-    ]
-    if kept := len(found.features):
-        series.append(Series(f"the {kept:,} kept", [kept], [lead.estimate], style="dots"))
-    caption = (
-        f"The {title} to expect on new rows. The score on a new batch of rows, half as large as this table, "
-        "should fall inside the band 95 times in 100."
-    )
-    panel = Panel("", "columns kept", title, series, log_across=found.n_features > 20)
-    return Chart("curve", "Score by number of columns", caption, [panel])
+def _comparison(found: Findings, subset: Subset) -> str:
+    everything = found.lead.all_features
+    if subset.size == found.n_features:
+        return f"This is the whole table. Guessing scores {figure(found.lead.chance)}."
+    against = f"all {found.n_features:,} columns, which score {figure(everything)}"
+    if subset.loss is None:
+        return f"Compare {against}."
+    amount = figure(abs(subset.loss), like=everything)
+    if amount == figure(0, like=everything):
+        return f"That is the same as {against}."
+    sentence = f"That is {amount} {'worse' if subset.loss > 0 else 'better'} than {against}."
+    if subset.loss_interval and subset.loss_interval[0] <= 0 <= subset.loss_interval[1]:
+        sentence += " A difference this small can be chance."
+    optimism = figure(found.optimism, like=everything)
+    if subset is found.recommended and optimism != figure(0, like=everything):
+        sentence += f" This score allows {optimism} for having been picked from among the sizes."
+    return sentence
 
 
-def _kept(found: Findings) -> list[Table | Chart]:
-    if not found.columns:
+def _size_row(found: Findings, choice: SizeChoice) -> Row:
+    subset, everything = choice.subset, found.lead.all_features
+    is_whole_table = subset.size == found.n_features
+    change = joined(choice.added, most=20)
+    if choice.removed:
+        change += f"; drops {joined(choice.removed, most=20)}"
+    return {
+        "columns": f"{subset.size:,} ({choice.label})" if choice.label else f"{subset.size:,}",
+        found.lead.title: figure(subset.lead.estimate),
+        "loss against all": ""
+        if is_whole_table or subset.loss is None
+        else figure(subset.loss, like=everything),
+        "95% interval of the loss": "" if is_whole_table else span(subset.loss_interval, like=everything),
+        "adds": change,
+    }
+
+
+def _worth_bars(found: Findings) -> list[dict[str, float] | None]:
+    """Per kept column, where its bar and interval end, in per cent of the widest. Zero is the left edge."""
+    ends = [max((column.worth or 0, *(column.worth_interval or ()))) for column in found.columns]
+    widest, bars = max(ends, default=0), list[dict[str, float] | None]()
+    for column in found.columns:
+        if column.worth is None or widest <= 0:
+            bars.append(None)
+            continue
+        low, high = column.worth_interval or (column.worth, column.worth)
+        values = {"worth": column.worth, "low": low, "high": high}
+        bars.append({key: round(100 * max(value, 0) / widest, 1) for key, value in values.items()})
+    return bars
+
+
+def _dropped_by_reason(found: Findings) -> dict[str, list[DroppedColumn]]:
+    by_reason = {
+        words: [column for column in found.dropped if column.reason == reason]
+        for reason, words in sections.REASONS.items()
+    }
+    return {words: columns for words, columns in by_reason.items() if columns}
+
+
+def _confusion_rows(confusion: pd.DataFrame) -> list[Row]:
+    if len(confusion) > _MOST_CLASSES_IN_A_CONFUSION_TABLE:
         return []
-    note = (
-        f"{sections.columns_note(found)} A worth near 0 means that the other columns make up for it. "
-        '"Chosen in" counts the trials on part of the rows that picked it too.'
-    )
-    items: list[Table | Chart] = [_table("columns", "What each is worth", note, sections.column_rows(found))]
-    measured = [column for column in found.columns if column.worth is not None]
-    if len(measured) > 1:
-        top = sorted(measured, key=lambda column: -(column.worth or 0))[:_MOST_BARS]
-        bars = Series("worth", [c.name for c in top], [c.worth for c in top], style="bars")
-        panel = Panel("", f"{found.lead.title} lost without it", "", [bars])
-        items.append(Chart("worth", "The columns worth most", "", [panel]))
-    return items
-
-
-def _dropped(found: Findings) -> list[Table]:
-    rows = [
-        {"column": d.name, "why": sections.REASONS[d.reason], "with": ", ".join(d.redundant_with)}
-        for d in found.dropped
+    return [
+        {"true class": str(label)} | {f"predicted {other}": f"{count:,}" for other, count in counts.items()}
+        for label, counts in confusion.iterrows()
     ]
-    note = "A redundant column says much the same as a kept one."
-    return [_table("dropped", f"Why {counted(len(rows), 'column')} can go", note, rows)] if rows else []
 
 
-def _workings(found: Findings, confusion: pd.DataFrame) -> list[Answer | Table]:
-    method = (
-        f"The rows were split for {found.folds} trials, called folds. In each, the columns were "
-        "chosen and a model was trained without some rows, and then scored on those. So every score "
-        "comes from rows that neither the choice nor the model had seen. The columns to keep come from one "
-        "more choice, on all the rows."
+def _filled_keys(rows: list[Row]) -> list[str]:
+    return [key for key in rows[0] if any(row[key] for row in rows)]
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("assets")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
-    items: list[Answer | Table] = [
-        Answer("The score", [method, *sections.estimate_sentences(found)]),
-        Answer("How the table was read", found.overview),
-    ]
-    if len(confusion):
-        rows = [
-            {"true class": label} | {f"called {called}": count for called, count in counts.items()}
-            for label, counts in confusion.iterrows()
-        ]
-        table = _table("confusion", "Right and wrong predictions", "", rows)
-        table.sections[0].header = list(rows[0])  # as they are spelt, underscores and all
-        items.append(table)
-    return items
-
-
-def _table(name: str, title: str, note: str, rows: list[dict]) -> Table:
-    return Table(name, title, note, pd.DataFrame(rows), [listed("", rows)])
+    environment.globals |= {
+        "sections": sections,
+        "counted": counted,
+        "figure": figure,
+        "filled_keys": _filled_keys,
+        "model_words": model_words,
+        "most_dropped": _MOST_DROPPED_SHOWN,
+        "most_names": _MOST_NAMES_SHOWN,
+    }
+    return environment.get_template("answer.html")
