@@ -1,4 +1,9 @@
+from .advice.deployment.result import CheckProblem as CheckProblem
+from .advice.deployment.result import CheckResult as CheckResult
+from .advice.deployment.saved import SavedSelection as SavedSelection
+from .advice.deployment.saved import load as load
 from .advice.result import Advice as Advice
+from .advice.transformer import Selector as Selector
 from .api import run as run
 from .api import select as select
 from .data.sources.examples import load_example as load_example

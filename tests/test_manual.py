@@ -12,7 +12,7 @@ from docs.tools.refresh import with_current_tables
 from fsbench.models.registry import MODELS
 from fsbench.selectors.base import STUDY_PARAMETERS
 from fsbench.selectors.registry import SELECTORS
-from fsbench.study.config.model import _DATASET_KEYS, _KEYS
+from fsbench.study.config.schema import DATASET_KEYS, KEYS
 from tests.studies import planted
 
 
@@ -50,7 +50,7 @@ def check_the_plugins(folds):
 
 def test_every_key_method_and_parameter_is_in_the_manual():
     config = methods = "".join(page.read_text() for page in PAGES)
-    assert not [key for key in (*_KEYS, *_DATASET_KEYS) if f"`{key}`" not in config]
+    assert not [key for key in (*KEYS, *DATASET_KEYS) if f"`{key}`" not in config]
     for name, kind in [*SELECTORS.items(), *MODELS.items()]:
         words = {name, *(field.name for field in fields(kind))} - set(STUDY_PARAMETERS)
         assert not [word for word in words if not re.search(f"`{word}[`:]", methods)], name

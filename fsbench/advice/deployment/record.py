@@ -77,6 +77,7 @@ class SavedScores(BaseModel):
     estimate: float | None = None
     all_features: float | None = None
     chance: float | None = None
+    gain_interval: tuple[float, float] | None = None
 
 
 class _Named(BaseModel):
