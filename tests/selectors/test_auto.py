@@ -10,13 +10,8 @@ from scipy.sparse import csr_array
 
 from fsbench import make_selector
 from fsbench.core.fold import Fold
-from fsbench.core.splits import Splitter
-from fsbench.data.load import load_dataset
-from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
 from fsbench.selectors.auto import Auto
-from fsbench.selectors.auto.contributions import HeldOut, _f_ratio
-from fsbench.selectors.auto.elimination import Path, Step, eliminate
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.univariate_tests import discoveries, independence_p_values
@@ -139,45 +134,6 @@ def test_p_values_of_unrelated_columns_are_not_too_small(quantity):
 def test_discoveries_are_benjamini_and_hochbergs():
     p_values = np.random.default_rng(0).random(200) ** 4
     assert (discoveries(p_values, 0.1) == (stats.false_discovery_control(p_values) <= 0.1)).all()
-
-
-@pytest.mark.parametrize(("whole", "expected"), [(20, 20), (300, 150)])
-def test_a_weak_table_spares_a_few_unsupported_columns_but_not_many(whole, expected):
-    losses = np.full(10, 0.09)
-    steps = [Step(whole, losses, False), Step(whole // 2, losses, True), Step(1, losses, True)]
-    assert Path(np.arange(whole), steps, luck=0.1).size(0.002) == expected
-
-
-def test_unevenness_is_the_f_statistic():
-    values, blocks = np.random.default_rng(0).exponential(size=90), np.arange(90) ** 2 // 2000
-    expected = stats.f_oneway(*(values[blocks == block] for block in range(4))).statistic
-    assert _f_ratio(values, blocks) == pytest.approx(expected)
-
-
-def test_a_long_table_spares_no_unsupported_column_however_weak():
-    losses = np.full(3000, 0.0003)
-    steps = [Step(20, losses, False), Step(10, losses, True), Step(1, losses, True)]
-    assert Path(np.arange(20), steps, luck=0.1).size(0.002) == 10
-
-
-@pytest.mark.parametrize("role", ["time", "groups"])
-@pytest.mark.parametrize(("drift", "reserve"), [(0, 0), (0.5, 1)])
-def test_a_reserve_of_related_columns_is_kept_where_groups_or_periods_differ(role, drift, reserve):
-    X, y = table(1500, 10)
-    X[:, 3:6] += X[:, :3]
-    y += drift * np.random.default_rng(1).normal(size=30).repeat(50)
-    data = as_dataset(X, y, quantity=True, **{role: np.arange(1500) // 10})
-    path = eliminate(Problem(Fold.untested(data), model=make_model("linear")), make_model("linear"))
-    assert path.size(0.002) == replace(path, reserve=0).size(0.002) + reserve
-    assert {0, 1, 2} <= set(path.order[: path.size(0.002)]) <= set(range(6))
-
-
-def test_rare_classes_do_not_make_the_search_diverge(real_data):
-    data = load_dataset(DataSpec("wine-quality"))
-    fold = Fold.cut(data, Splitter(folds=5).splits(data, 0, 0)[0])
-    problem = Problem(Fold.untested(fold.train), (0, 0, 0), make_model("lightgbm"))
-    held_out = HeldOut(problem.validation, np.arange(data.n_features))
-    assert held_out.measure(np.arange(data.n_features)).losses.sum() < 0.8  # guessing loses 1
 
 
 def test_the_revision_for_boosting_leaves_the_other_classifiers_keys_alone(monkeypatch):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fsbench.core.dataset import Dataset
 from fsbench.core.splits import inner_splits
 from fsbench.models.base import Model
 from fsbench.selectors.inner_cv import InnerValidation
@@ -17,11 +18,16 @@ def affordable(problem: Problem, model: Model) -> InnerValidation:
     inner, random = problem.validation, problem.random("auto")
     rows, splits, most = inner.data, list(inner.splits), model.reach[1]
     if rows.n_rows > most:
-        counts = np.bincount(rows.strata)[rows.strata]
-        kept = random.random(rows.n_rows) < np.maximum(most / rows.n_rows, 10 / counts)
+        kept = row_sample(rows, most, random)
         thinned = [(train[kept[train]], test[kept[test]]) for train, test in splits]
         splits = [split for split in thinned if min(map(len, split))] or splits
     elif inner.redrawable and model.compiled:
         for _ in range(min(_ROWS_SCORED // rows.n_rows, 10) - 1):
             splits += inner_splits(rows, len(inner.splits), random)
     return replace(inner, splits=splits, model=model)
+
+
+def row_sample(rows: Dataset, size: int, random: np.random.Generator) -> np.ndarray:
+    """A mask of about `size` random rows, with about ten or more of each class."""
+    counts = np.bincount(rows.strata)[rows.strata]
+    return random.random(rows.n_rows) < np.maximum(size / rows.n_rows, 10 / counts)

@@ -1,0 +1,74 @@
+"""The tables and train/test splits on which `auto`'s choice of size is measured.
+
+This module uses only names that release 92b365c also has, so that both versions see the same rows.
+"""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fsbench.core.dataset import Dataset
+from fsbench.core.fold import Fold
+from fsbench.core.splits import Splitter
+from fsbench.data.load import load_dataset
+from fsbench.data.spec import DataSpec
+
+WIDE = ("blocks", "riboflavin", "colon", "leukemia", "lymphoma", "prostate-ge", "tox-171")
+MOST_TRAINING_ROWS = 4000
+_SHORT_TABLE_ROWS = 2100
+
+
+def manifest() -> pd.DataFrame:
+    path = Path(os.environ["FSBENCH_DATA"]) / "modern" / "manifest.csv"
+    return pd.read_csv(path, keep_default_na=False).set_index("name").sort_index()
+
+
+def held_out_names() -> list[str]:
+    """Every third table by name, from the second. No choice of method or constant was made on them."""
+    return list(manifest().index[1::3])
+
+
+def development_names() -> list[str]:
+    return [name for name in manifest().index if name not in held_out_names()]
+
+
+def simulated(X: np.ndarray, y: np.ndarray, n_classes: int = 0) -> Dataset:
+    names, classes = tuple(f"x{j}" for j in range(X.shape[1])), tuple(map(str, range(n_classes)))
+    target = y.astype(np.int64 if n_classes else float)
+    return Dataset(np.ascontiguousarray(X.T), target, names, (None,) * X.shape[1], classes)
+
+
+def correlated_blocks(n_rows: int, seed: int) -> Dataset:
+    """2,000 columns in blocks of ten that correlate at 0.5; eight true ones, of weights 0.6 to 1.2."""
+    random = np.random.default_rng(seed)
+    X = (random.normal(size=(n_rows, 200)).repeat(10, axis=1) + random.normal(size=(n_rows, 2000))) / 2**0.5
+    true = 10 * random.choice(200, 8, replace=False)
+    return simulated(X, X[:, true] @ np.linspace(0.6, 1.2, 8) + random.normal(size=n_rows))
+
+
+@cache
+def table(name: str) -> Dataset:
+    if name not in manifest().index:
+        return load_dataset(DataSpec(name))
+    entry = manifest().loc[name]
+    return load_dataset(DataSpec(name, group=entry["group"] or None, time=entry["time"] or None))
+
+
+def splits(name: str) -> Iterator[Fold]:
+    """Five splits of a wide table, three of a short one and one of a long one, which is thinned."""
+    if name == "blocks":
+        for seed in range(5):
+            yield Fold.cut(correlated_blocks(1120, seed), (np.arange(120), np.arange(120, 1120)))
+        return
+    data = table(name)
+    if name in WIDE or data.n_rows < _SHORT_TABLE_ROWS:
+        for split in Splitter(folds=5 if name in WIDE else 3).splits(data, 0, 0):
+            yield Fold.cut(data, split)
+        return
+    train, test = Splitter(test_fraction=1 / 3).splits(data, 0, 0)[0]
+    thinned = np.sort(np.random.default_rng(0).permutation(train)[:MOST_TRAINING_ROWS])
+    yield Fold.cut(data, (thinned, test))

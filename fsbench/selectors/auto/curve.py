@@ -1,0 +1,221 @@
+"""The size curve: the cross-validated score of each number of columns, and the lists chosen from it.
+
+Each fold ranks the columns from its own training rows, along one or two paths. The model is scored on the
+fold's held-out rows with the best few columns, at growing sizes, until the curve is flat. The recommended
+size is the smallest whose loss against the best is too small to matter. The folds vote on which columns fill
+it. A bootstrap of the same scores removes the bias of having chosen, so no fold is nested in another.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import scipy  # loads scipy.special on first use
+
+from fsbench.core.dataset import Dataset
+from fsbench.core.splits import Split
+from fsbench.models.base import Model
+from fsbench.models.metrics import Metric, make_metric
+from fsbench.selectors.auto.scoring import SplitScores, standard_error
+from fsbench.selectors.auto.size_rule import Margins, SizeRule
+from fsbench.selectors.auto.trials import Job, Point, Rankings, Runner, Trials
+from fsbench.selectors.problem import Problem
+
+__all__ = ["Job", "Margins", "Point", "SizeCurve", "has_curve", "size_curve"]
+
+_FIRST_SIZES, _FIRST_SIZES_IF_COSTLY = (1, 2, 3, 4, 6, 8), (4, 8)
+_FINEST_STEP = 1.3  # sizes that differ by less than this factor have no size tried between them
+_COSTLY_SUBSETS, _FEWEST_COSTLY_SUBSETS, _MOST_COSTLY_FITS = 12, 6, 100
+
+
+def has_curve(model: Model, dataset: Dataset) -> bool:
+    """Whether `auto` uses the size curve. The other built-in classifiers get the stepwise search."""
+    return model.additive or model.is_users or not dataset.classes
+
+
+@dataclass(frozen=True, eq=False)
+class SizeCurve:
+    """The outcome of `size_curve`. Features are positions in the whole table, with the always-kept first."""
+
+    trials: Trials
+    compared: list[tuple[str, int]]  # the path and size of each subset among which the choice is made
+    everything: Point  # all the columns, whatever the rules
+    baseline: Point  # no column
+    margins: Margins
+    problem: Problem
+    asked: dict[int, Point] = field(default_factory=dict)  # at the sizes that the caller named
+
+    @cached_property
+    def _rule(self) -> SizeRule:
+        paths, sizes = zip(*self.compared, strict=True)
+        merits = np.array([self.trials.points[key].merits for key in self.compared])
+        numbers = np.unique(paths, return_inverse=True)[1]
+        return SizeRule(merits, numbers, np.array(sizes), float(self.baseline.merits.mean()))
+
+    @property
+    def path(self) -> str:
+        return self.compared[self._rule.best()][0]
+
+    @property
+    def recommended_size(self) -> int:
+        """Counted as k is: without the always-kept columns, and with a group of columns as one."""
+        return self.compared[self._rule.shortest(self.margins.recommended)][1]
+
+    @property
+    def cautious_size(self) -> int:
+        return self.compared[self._rule.shortest(self.margins.cautious)][1]
+
+    @property
+    def recommended(self) -> Point:
+        """The shortest list whose loss is too small to matter."""
+        return self.trials.points[self.path, self.recommended_size]
+
+    @property
+    def cautious(self) -> Point:
+        """The shortest list with next to no loss."""
+        return self.trials.points[self.path, self.cautious_size]
+
+    @property
+    def best(self) -> Point:
+        return self.trials.points[self.compared[self._rule.best()]]
+
+    def at(self, k: int) -> Point:
+        """The point of a size that was asked for."""
+        return self.asked[min(k, self.problem.constraints.largest_size)]
+
+    @property
+    def points(self) -> dict[int, Point]:
+        """The best path's points, by their number of features, ascending."""
+        own = [point for (path, _), point in self.trials.points.items() if path == self.path]
+        own += [self.cautious, self.recommended, *self.asked.values()]
+        by_length = {len(point.features): point for point in own}
+        return dict(sorted(by_length.items()))
+
+    @property
+    def order(self) -> np.ndarray:
+        """Every feature, best first."""
+        return self.problem.constraints.placed(self.trials.orders[self.path].order)
+
+    @property
+    def margin(self) -> float:
+        """The loss that is too small to matter, in the metric's units."""
+        return self._rule.margin(self.margins.recommended)
+
+    @property
+    def cautious_margin(self) -> float:
+        return self._rule.margin(self.margins.cautious)
+
+    @property
+    def metric(self) -> Metric:
+        return self.everything.scorer.metric
+
+    @property
+    def pooled(self) -> bool:
+        return self.everything.scorer.pooled
+
+    @property
+    def splits(self) -> list[Split]:
+        return self.trials.splits
+
+    @property
+    def rankings(self) -> Rankings:
+        return self.trials.rankings
+
+    @property
+    def n_fits(self) -> int:
+        """Of the model itself, without those of the quick models that rank."""
+        return self.trials.n_fits
+
+    def optimism(self, metric: Metric | None = None, cautious: bool = False) -> float:
+        """By how much the recommended or cautious point's score is too good, for having been chosen."""
+        merits = self._rule.scores
+        if metric is not None and metric.name != self.metric.name:
+            scorer = SplitScores(self.problem.training.train, self.splits, metric)
+            merits = np.array(
+                [replace(self.trials.points[key], scorer=scorer).merits for key in self.compared]
+            )
+        return self._rule.optimism(self.margins.cautious if cautious else self.margins.recommended, merits)
+
+    def loss_interval(self, point: Point) -> tuple[float, float]:
+        """The 95% interval of what a point loses against all the columns."""
+        losses = self.everything.merits - point.merits
+        reach = scipy.special.stdtrit(max(len(losses) - 1, 1), 0.975) * standard_error(losses)
+        return float(losses.mean() - reach), float(losses.mean() + reach)
+
+
+def size_curve(
+    problem: Problem,
+    sizes: Iterable[int] = (),
+    run: Runner | None = None,
+    margins: Margins = Margins(),  # noqa: B008
+    pooled: bool | None = None,
+    rankings: Rankings | None = None,
+) -> SizeCurve:
+    """Rank and score on the problem's inner splits, and choose the sizes.
+
+    `sizes` are scored too, but play no part in the choice. `pooled` is as in `SplitScores`. `rankings` are
+    those of an earlier curve on the same splits, whose rules may differ.
+    """
+    assert problem.model is not None
+    data = problem.training.train
+    metric = make_metric(problem.metric or data.outcome.deployed_metric)
+    trials = Trials(problem, SplitScores(data, problem.validation.splits, metric, pooled), run, rankings)
+    everything, baseline = trials.fixed(np.arange(data.n_features)), trials.fixed(np.arange(0))
+    asked = sorted({min(size, problem.constraints.largest_size) for size in sizes})
+    curve = _climb(SizeCurve(trials, [], everything, baseline, margins, problem), len(asked))
+    return replace(curve, asked=dict(zip(asked, trials.exactly(curve.path, asked), strict=True)))
+
+
+def _climb(curve: SizeCurve, n_reserved: int) -> SizeCurve:
+    """Score the first sizes, double the size until the curve is flat, and then fill in below the choices.
+
+    A costly model compares the paths at the first sizes only, and stops when its fits are used up.
+    """
+    trials, problem = curve.trials, curve.problem
+    assert problem.model is not None
+    is_costly, largest, paths = not problem.model.additive, _largest_size(curve), list(trials.orders)
+    most_subsets = np.inf
+    if is_costly:
+        affordable = min(_COSTLY_SUBSETS, _MOST_COSTLY_FITS // len(trials.splits))
+        most_subsets = max(affordable - n_reserved, _FEWEST_COSTLY_SUBSETS)
+    sizes: list[int] = []
+    new = sorted({min(size, largest) for size in (_FIRST_SIZES_IF_COSTLY if is_costly else _FIRST_SIZES)})
+    while new:
+        sizes = sorted(sizes + new)
+        compared = [(path, size) for path in paths for size in sizes]
+        trials.add(compared)
+        curve = replace(curve, compared=compared)
+        if is_costly:
+            paths = [curve.path]
+        spare = most_subsets - trials.n_fits / len(trials.splits)
+        if spare < 1:
+            break
+        if sizes[-1] < largest and not _is_flat(curve, sizes[-1]):
+            new = [largest if spare < 2 else min(2 * sizes[-1], largest)]
+        else:
+            new = _between(sizes, [curve.recommended_size, curve.cautious_size])[: 1 if is_costly else None]
+    return curve
+
+
+def _largest_size(curve: SizeCurve) -> int:
+    """The longest list that the rules allow. More columns than rows are no short list."""
+    constraints, data = curve.problem.constraints, curve.problem.training.train
+    distinct = max(constraints.size(order.distinct) for order in curve.trials.orders.values())
+    return min(constraints.largest_size, distinct, data.n_rows)
+
+
+def _is_flat(curve: SizeCurve, top_size: int) -> bool:
+    """Whether the last doubling gained nothing that matters, and all the columns do no better."""
+    losses = curve.everything.merits - curve.best.merits
+    return curve.recommended_size < top_size and losses.mean() <= curve.cautious_margin
+
+
+def _between(sizes: list[int], chosen: list[int]) -> list[int]:
+    """For each chosen size, the size midway to the next smaller one that was scored, if there is room."""
+    middles = []
+    for size in chosen:
+        below = max((other for other in sizes if other < size), default=0)
+        if size > max(below + 1, _FINEST_STEP * below):
+            middles.append((below + size) // 2)
+    return list(dict.fromkeys(middles))

@@ -1,0 +1,96 @@
+"""Choosing a path and a size from one matrix of held-out scores, and the bias of having chosen.
+
+The matrix has a row per subset that was tried and a column per block of test rows. Larger is better in it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fsbench.models.metrics import Metric
+
+_RESAMPLES = 500
+
+
+class Margins(NamedTuple):
+    """The losses that a list may have, as shares of the best score's gain over guessing."""
+
+    recommended: float = 0.025
+    cautious: float = 0.005
+
+
+def margin(metric: Metric, score: float, baseline: float, share: float = Margins().recommended) -> float:
+    """The loss that is too small to matter, in the metric's units, beside a score and that of guessing."""
+    return share * max(metric.direction * (score - baseline), 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class SizeRule:
+    scores: np.ndarray  # (subsets, blocks)
+    paths: np.ndarray  # a number for each subset's path
+    sizes: np.ndarray
+    baseline: float  # the score of guessing
+
+    @cached_property
+    def best_score(self) -> float:
+        """The best subset's score, less the bias of picking the best of many."""
+        drawn, left_out = self._resampled(self.scores)
+        means = self.scores.mean(axis=1)
+        return float(means[self._best(means)] - self._bias(left_out, self._best(means), self._best(drawn)))
+
+    def margin(self, share: float) -> float:
+        return share * max(self.best_score - self.baseline, 0.0)
+
+    def best(self) -> int:
+        return int(self._best(self.scores.mean(axis=1)))
+
+    def shortest(self, share: float) -> int:
+        """The smallest subset on the best path whose score is within the margin of `best_score`."""
+        return int(self._shortest(self.scores.mean(axis=1), share))
+
+    def optimism(self, share: float, scores: np.ndarray) -> float:
+        """How much `shortest` overstates its score, in `scores`: the same matrix in any metric.
+
+        This is bootstrap bias-corrected cross-validation (Tsamardinos, Greasidou and Borboudakis 2018): the
+        choice is repeated on resampled blocks, and is scored on the blocks that were left out.
+        """
+        picks = self._shortest(self._resampled(self.scores)[0], share)
+        return self._bias(self._resampled(scores)[1], self.shortest(share), picks)
+
+    def _best(self, means: np.ndarray) -> np.ndarray:
+        return self._on_best_path(means).argmax(axis=-1)
+
+    def _shortest(self, means: np.ndarray, share: float) -> np.ndarray:
+        """`means` is (subsets,) or (resamples, subsets)."""
+        whole = self.scores.mean(axis=1)
+        allowance = whole[self._best(whole)] - self.best_score + self.margin(share) + 1e-12 * abs(whole).max()
+        means = self._on_best_path(means)
+        is_enough = means >= means.max(axis=-1, keepdims=True) - allowance
+        return np.where(is_enough, self.sizes, np.inf).argmin(axis=-1)
+
+    def _on_best_path(self, means: np.ndarray) -> np.ndarray:
+        """Minus infinity off the path with the best mean over sizes, which is steadier than a peak."""
+        numbers = np.unique(self.paths)
+        by_path = np.stack([means[..., self.paths == path].mean(axis=-1) for path in numbers], axis=-1)
+        return np.where(self.paths == numbers[by_path.argmax(axis=-1)][..., None], means, -np.inf)
+
+    @cached_property
+    def _counts(self) -> np.ndarray:
+        """How often each resample draws each block. Resamples that leave no block out are dropped."""
+        n_blocks = self.scores.shape[1]
+        counts = np.random.default_rng(0).multinomial(n_blocks, np.full(n_blocks, 1 / n_blocks), _RESAMPLES)
+        return counts[(counts == 0).any(axis=1)]
+
+    def _resampled(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each subset's mean on the drawn blocks and on the others: both (resamples, subsets)."""
+        is_out = self._counts == 0
+        return self._counts @ scores.T / scores.shape[1], is_out @ scores.T / is_out.sum(axis=1)[:, None]
+
+    @staticmethod
+    def _bias(left_out: np.ndarray, pick: int | np.ndarray, repeated_picks: np.ndarray) -> float:
+        if not len(left_out):
+            return 0.0
+        repeated = left_out[np.arange(len(left_out)), repeated_picks]
+        return max(float((left_out[:, pick] - repeated).mean()), 0.0)

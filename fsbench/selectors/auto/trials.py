@@ -1,0 +1,190 @@
+"""The work inside the folds: ranking the columns once, and scoring subsets on the held-out rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fsbench.core.constraints import Constraints
+from fsbench.core.fold import Fold
+from fsbench.core.seeds import Seed
+from fsbench.models.base import Model
+from fsbench.models.metrics import Metric
+from fsbench.models.score import Scored, score
+from fsbench.selectors.auto.near_copies import DistinctOrder, copies_last
+from fsbench.selectors.auto.paths import rank_columns
+from fsbench.selectors.auto.scoring import SplitScores
+from fsbench.selectors.problem import Problem
+
+_VOTED_PLACES = 300  # later places go by mean rank
+_RANKING_SHARE = 0.25  # of the work, for the progress bar
+
+
+class Job(NamedTuple):
+    """`step` can be pickled, and is to be called with the Fold of the split that has this number."""
+
+    split: int
+    step: Callable[[Fold], Any]
+
+
+# Returns the jobs' results in order. The number is the share of all the work that is done when they are.
+Runner = Callable[[list[Job], float], Sequence[Any]]
+# For each path, each fold's order. The rules play no part in these.
+Rankings = dict[str, list[DistinctOrder]]
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A list of columns, with the score of choosing so many columns that way. Positions are the table's."""
+
+    features: np.ndarray  # the list, which the folds agree on
+    subsets: list[np.ndarray]  # each fold's own choice
+    folds: list[Scored]  # the model's output on each fold's test rows, with that fold's own choice
+    scorer: SplitScores
+
+    @cached_property
+    def score(self) -> float:
+        return self.scorer.mean(self.folds)
+
+    @cached_property
+    def merits(self) -> np.ndarray:
+        """The score's pseudo-values, signed so that larger is better."""
+        return self.scorer.metric.direction * np.nan_to_num(self.scorer.pseudo_values(self.folds))
+
+
+class Trials:
+    """Ranks within each fold, and then scores the sizes that are asked for. No subset is fitted twice."""
+
+    def __init__(
+        self, problem: Problem, scorer: SplitScores, run: Runner | None, rankings: Rankings | None
+    ) -> None:
+        assert problem.model is not None
+        self._problem, self._model, self._scorer = problem, problem.model, scorer
+        self._data, self.splits = problem.training.train, list(problem.validation.splits)
+        self._run, self._done = run or _SerialRunner(problem).run, 0.0
+        self._scored: dict[tuple[int, bytes], Scored] = {}
+        self.rankings = rankings or self._rank()
+        weights = np.array([len(train) for train, _ in self.splits])
+        self.orders = {
+            path: copies_last(problem, _by_votes([each.order for each in by_fold], weights))
+            for path, by_fold in self.rankings.items()
+        }
+        self.points: dict[tuple[str, int], Point] = {}  # by path and size
+
+    @property
+    def n_fits(self) -> int:
+        return sum(1 for _, subset in self._scored if subset)
+
+    def fixed(self, features: np.ndarray) -> Point:
+        """The same columns in every fold."""
+        subsets = [features] * len(self.splits)
+        self._fit([subsets], 0.2 if len(features) else 0)
+        return self._point(features, subsets)
+
+    def add(self, wanted: list[tuple[str, int]]) -> None:
+        """Score each path at a size."""
+        new = [key for key in wanted if key not in self.points]
+        self.points.update(zip(new, self._points(new, exact=False), strict=True))
+
+    def exactly(self, path: str, sizes: list[int]) -> list[Point]:
+        """Points whose lists have these very sizes, even if that takes near copies."""
+        return self._points([(path, size) for size in sizes], exact=True)
+
+    def _points(self, wanted: list[tuple[str, int]], exact: bool) -> list[Point]:
+        subsets = {key: self._subsets(*key, exact) for key in wanted}
+        self._fit(subsets.values(), 0.5)
+        return [self._point(self._list(*key, own, exact), own) for key, own in subsets.items()]
+
+    def _rank(self) -> Rankings:
+        steps = [partial(_rank_fold, self._model, self._seed(split)) for split in range(len(self.splits))]
+        by_fold = self._advance([Job(*numbered) for numbered in enumerate(steps)], _RANKING_SHARE)
+        return {path: [orders[path] for orders in by_fold] for path in by_fold[0]}
+
+    def _subsets(self, path: str, size: int, exact: bool) -> list[np.ndarray]:
+        return [
+            constraints.placed(constraints.cut(ranked.order if exact else ranked.distinct, size))
+            for ranked, constraints in zip(self.rankings[path], self._constraints, strict=True)
+        ]
+
+    def _list(self, path: str, size: int, subsets: list[np.ndarray], exact: bool) -> np.ndarray:
+        constraints, agreed = self._problem.constraints, self.orders[path]
+        is_chosen = np.isin(self._data.candidates[agreed.distinct], np.concatenate(subsets))
+        order = agreed.distinct[is_chosen]
+        if exact or not len(order):
+            order = np.r_[order, agreed.order[~np.isin(agreed.order, order)]]
+        return constraints.placed(constraints.cut(order, size))
+
+    @cached_property
+    def _constraints(self) -> list[Constraints]:
+        """Each fold's, from its training rows. Only `max_correlation` depends on the rows."""
+        if self._data.rules.max_correlation is None:
+            return [self._problem.constraints] * len(self.splits)
+        return [Constraints(self._data.take(train)) for train, _ in self.splits]
+
+    def _fit(self, trials: Iterable[list[np.ndarray]], share: float) -> None:
+        model, metric = self._model, self._scorer.metric
+        jobs = {
+            _key(split, subset): Job(split, partial(_score_fold, model, metric, subset, self._seed(split)))
+            for subsets in trials
+            for split, subset in enumerate(subsets)
+            if _key(split, subset) not in self._scored
+        }
+        if jobs:
+            self._scored.update(zip(jobs, self._advance(list(jobs.values()), share), strict=True))
+
+    def _point(self, features: np.ndarray, subsets: list[np.ndarray]) -> Point:
+        folds = [self._scored[_key(split, subset)] for split, subset in enumerate(subsets)]
+        return Point(features, subsets, folds, self._scorer)
+
+    def _advance(self, jobs: list[Job], share_of_rest: float) -> Sequence[Any]:
+        """The number of rounds is not known in advance, so each takes a share of what is left."""
+        self._done += share_of_rest * (1 - self._done)
+        return self._run(jobs, self._done)
+
+    def _seed(self, split: int) -> Seed:
+        return (*self._problem.seed, 0, split)
+
+
+class _SerialRunner:
+    def __init__(self, problem: Problem) -> None:
+        self._data, self._splits = problem.training.train, problem.validation.splits
+
+    def run(self, jobs: list[Job], _done: float) -> list[Any]:
+        """Fold by fold, so that only one copy of the rows is held at a time."""
+        results: dict[int, Any] = {}
+        for split in sorted({job.split for job in jobs}):
+            fold = Fold.cut(self._data, self._splits[split])
+            results |= {number: job.step(fold) for number, job in enumerate(jobs) if job.split == split}
+        return [results[number] for number in range(len(jobs))]
+
+
+def _rank_fold(model: Model, seed: Seed, fold: Fold) -> dict[str, DistinctOrder]:
+    problem = Problem(Fold.untested(fold.train), seed, model)
+    return {path: copies_last(problem, order) for path, order in rank_columns(problem).items()}
+
+
+def _score_fold(model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold) -> Scored:
+    return score(model, fold, features, seed, [metric])
+
+
+def _key(split: int, subset: np.ndarray) -> tuple[int, bytes]:
+    return split, np.sort(subset).astype(np.int64).tobytes()
+
+
+def _by_votes(orders: list[np.ndarray], n_rows: np.ndarray) -> np.ndarray:
+    """One order from several: place s goes to the column that most folds have among their best s.
+
+    A mean rank would bury two substitutes that split the folds between them. A fold's vote is in proportion
+    to its training rows, which differ under time order.
+    """
+    places, weights = np.argsort(orders, axis=1), np.round(10 * n_rows / n_rows.max())
+    by_mean = np.argsort(weights @ places, kind="stable")
+    contenders = by_mean[places[:, by_mean].min(axis=0) < _VOTED_PLACES]
+    voted = []
+    for place in range(min(_VOTED_PLACES, len(by_mean))):
+        winner = (weights @ (places[:, contenders] <= place)).argmax()
+        voted.append(contenders[winner])
+        contenders = np.delete(contenders, winner)
+    return np.r_[voted, by_mean[~np.isin(by_mean, voted)]]
