@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -27,7 +27,7 @@ class _LaterRun(Problem):
     @cached_property
     def validation(self) -> InnerValidation:
         given = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
-        return Problem(**given | {"seed": self.seed[:-1]}).validation
+        return replace(Problem(**given), seed=self.seed[:-1]).validation
 
 
 def make_problem(

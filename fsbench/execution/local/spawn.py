@@ -1,8 +1,13 @@
 """Starting and killing worker processes.
 
-A process that has started OpenMP's threads hangs its forks, and multiprocessing's other ways to start one
-run the caller's script again. So on Linux workers are forks of a server that holds the libraries and the
-compiled kernels, and runs on one thread. Elsewhere each is a new interpreter.
+On Linux, workers are forks of a server process that holds the libraries and the compiled kernels, and runs
+on one thread. They cannot be forks of the driver, since the fork of a process that has started OpenMP's
+threads hangs. On other systems each worker is a new interpreter.
+
+This is written by hand because users would feel the alternatives. multiprocessing's "spawn" and "forkserver"
+run the caller's script again. loky's workers each import everything anew: for a small study on 8 workers
+that took 5 times the CPU time and 3 times the memory (`benchmarks/worker_pools.py`). loky also cannot stop
+one task at a timeout, and fails all pending tasks when a worker dies.
 """
 
 import atexit

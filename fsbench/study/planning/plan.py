@@ -146,7 +146,7 @@ def _lines(config: Config, entry: DatasetConfig, data: Dataset) -> Iterator[_Lin
         elif size:
             sized = [size.count(len(data.candidates)) or size.text]
         parts = [shared, identity(selector), identity(classifier), *sized]
-        selection = [shared, identity(selector), source.selection if source else sized]
+        selection: list[Any] = [shared, identity(selector), source.selection if source else sized]
         if selector.consults_model(size):
             judge = selector.judge or classifier
             inner = [objective, settings.inner_folds if settings.selection_sees == "train" else None]
