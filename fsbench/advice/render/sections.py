@@ -32,8 +32,8 @@ def columns_heading(found: Findings) -> str:
 
 def columns_note(found: Findings) -> str:
     note = (
-        f"A column's worth is the {found.lead.title} lost when the model is refitted without it, and a "
-        f"substitute's cost is the {found.lead.title} lost by the exchange."
+        f"Worth is the loss in {found.lead.title} when the model is refitted without the column. "
+        "A substitute's cost is the loss from the exchange."
     )
     if found.has_q_values:
         note += " q is the lowest estimated false discovery rate at which the column is kept."
@@ -105,6 +105,8 @@ def rule_sentences(found: Findings) -> list[str]:
 def _rule_sentence(rule: RuleCost, found: Findings) -> str:
     if rule.rule == "max_k":
         subject = f"The limit of {counted(rule.setting, 'column')}"
+        if any(other.rule == "column_groups" for other in found.rules):
+            subject += " (a group counts once)"
     elif rule.rule == "max_correlation":
         subject = f"The limit of {rule.setting:g} on correlation"
     else:
@@ -115,7 +117,9 @@ def _rule_sentence(rule: RuleCost, found: Findings) -> str:
     effect = "has no measurable cost"
     if rule.cost_interval and rule.cost_interval[0] > 0:
         effect = "has a cost"
-    figures = f"{figure(rule.cost, like=like)} in {found.lead.title}"
+    elif rule.cost_interval and rule.cost_interval[1] < 0:
+        effect = "helps"
+    figures = f"a loss of {figure(rule.cost, like=like)} in {found.lead.title}"
     if rule.cost_interval:
         figures += f", 95% interval {span(rule.cost_interval, like=like)}"
     yielded = [
@@ -140,11 +144,15 @@ def hazard_rows(found: Findings) -> list[Row]:
         {
             "column": term.column,
             "contrast": term.contrast,
-            "hazard ratio": "not estimable" if term.ratio is None else f"{term.ratio:.3g}",
-            "95% interval": "" if term.low is None else f"{term.low:.3g} to {term.high:.3g}",
+            "hazard ratio": "not estimable" if term.ratio is None else _ratio(term.ratio),
+            "95% interval": " to ".join(_ratio(end) for end in (term.low, term.high) if end is not None),
         }
         for term in found.hazard_ratios
     ]
+
+
+def _ratio(value: float) -> str:
+    return f"{value:,.2f}" if 0.1 <= value < 1e6 else f"{value:.2g}"
 
 
 def risk_group_rows(found: Findings) -> list[Row]:
@@ -180,9 +188,7 @@ def dropped_sentences(found: Findings, most: int) -> list[str]:
 
 def method_sentence(found: Findings) -> str:
     selecting = "over" if found.is_typed_list else "selecting anew in each of"
-    return (
-        f"Expected on new rows, with {model_words(found.model)}, {selecting} {counted(found.folds, 'fold')}:"
-    )
+    return f"Expected on new rows, with {model_words(found.model, found.task)}, {selecting} {counted(found.folds, 'fold')}:"
 
 
 def estimate_sentences(found: Findings) -> list[str]:

@@ -7,6 +7,7 @@ from fsbench.advice.findings import Interval
 _MODELS = {
     "lightgbm": "boosted decision trees (LightGBM)",
     "linear": "a linear model",
+    "linear survival": "a Cox model",
     "nb": "a naive Bayes model",
     "nb_e1071": "a naive Bayes model",
     "knn": "a nearest-neighbours model",
@@ -17,8 +18,8 @@ _MODELS = {
 }
 
 
-def model_words(label: str) -> str:
-    return _MODELS.get(label, f'the model "{label}"')
+def model_words(label: str, task: str = "") -> str:
+    return _MODELS.get(f"{label} {task}") or _MODELS.get(label, f'the model "{label}"')
 
 
 def figure(value: float | None, sign: str = "", like: float | None = None) -> str:
