@@ -53,8 +53,7 @@ def request_from_python(data: Any, target: Any = None, **options: Any) -> Reques
     is_name = isinstance(target, str | Integral)
     spec, offline = _spec(given, str(target) if is_name else None), bool(given.get("offline"))
     source = _source(data, None if is_name else target, "the table", spec, offline)
-    if role_values:
-        source = replace(source, role_values=role_values)
+    source = replace(source, role_values=role_values)
     test = _test_source(given["test"], spec, offline) if "test" in given else None
     return Request(source, question, test, Path(given["out"]) if "out" in given else None)
 

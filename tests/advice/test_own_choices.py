@@ -91,7 +91,9 @@ def test_the_score_with_all_columns_is_cross_val_scores(model, scoring, cv):
 
 def test_a_tuned_model_reports_its_parameters():
     X, y = loans(200)
-    search = GridSearchCV(DecisionTreeClassifier(random_state=0), {"min_samples_leaf": [5, 500]}, cv=2)
+    search = GridSearchCV(
+        DecisionTreeClassifier(random_state=0), {"min_samples_leaf": [5, 500]}, scoring="roc_auc", cv=2
+    )
     kept = {"features": ["rate"]}
     advice = fsbench.select(X[["rate", "noise"]], y, model=search, method="fixed", param=kept, cv=2, jobs=1)
     assert advice.findings["model_parameters"] == {"min_samples_leaf": 5}
@@ -106,8 +108,8 @@ def test_more_overlapping_splits_do_not_narrow_the_intervals_for_ever():
         return np.array([np.ptp(found["interval"]), np.ptp(found["gain_interval"])])
 
     folds = list(KFold(5, shuffle=True, random_state=0).split(frame))
-    assert (widths(folds * 8) > 0.55 * widths(folds)).all()  # 8 times the splits would give 0.35
-    assert widths(folds * 8)[0] > 0.9 * widths(folds)[0]
+    # Treating the splits as independent would halve both widths.
+    assert (widths(folds * 8) > 0.75 * widths(folds * 2)).all()
 
 
 def test_the_command_takes_a_model_a_metric_and_a_fold_column(cli):

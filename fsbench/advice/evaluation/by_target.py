@@ -10,7 +10,6 @@ from fsbench.advice.findings import PositiveClass
 from fsbench.advice.options import Question
 from fsbench.advice.render.vocabulary import figure
 from fsbench.core.dataset import Dataset
-from fsbench.core.splits import Splits
 from fsbench.models.base import Model
 from fsbench.models.bayes import NaiveBayes
 from fsbench.models.metrics import METRICS, Metric
@@ -25,13 +24,6 @@ def is_imbalanced(dataset: Dataset) -> bool:
     """Whether one class is so much larger than another that accuracy says little."""
     sizes = np.bincount(dataset.strata, dataset.weights)
     return bool(sizes.max() > 2 * sizes.min())
-
-
-def folds_are_small_or_unlike(dataset: Dataset, splits: Splits) -> bool:
-    """Whether a mean of R² over the folds would mislead, since each fold is judged by its own variance."""
-    if dataset.outcome.default_metric != "r2":
-        return False
-    return any(len(test) < 30 or dataset.y[test].var() < dataset.y.var() / 2 for _, test in splits)
 
 
 def search_metric(dataset: Dataset, model: Model) -> str:
@@ -67,8 +59,8 @@ def ranking_skill(scores: CrossValidated) -> np.ndarray:
     if truth.events is not None:
         return finite(scores.per_fold(METRICS["c_index"])) - 0.5
     if not truth.classes:
-        folds = zip(scores.rows.fold_truths, scores.outputs, strict=True)
-        return np.array([_correlation(fold.y, predicted) for fold, (predicted, _) in folds])
+        folds = zip(scores.rows.fold_truths, scores.folds, strict=True)
+        return np.array([_correlation(test.y, fold.predicted) for test, fold in folds])
     if len(areas := finite(scores.per_fold(METRICS["auc"]))) > 2:
         return areas - 0.5
     weights = np.bincount(truth.y, truth.weights)
@@ -134,7 +126,7 @@ def survival_findings(dataset: Dataset, features: np.ndarray, scores: CrossValid
     if dataset.events is None or not len(features):
         return {}
     ratios = hazard_ratios(dataset, features)
-    thirds = risk_thirds(dataset, scores.rows.by_fold, [predicted for predicted, _ in scores.outputs])
+    thirds = risk_thirds(dataset, scores.rows.by_fold, [fold.predicted for fold in scores.folds])
     return {"hazard_ratios": ratios.terms, "hazard_ratios_note": ratios.note, "risk_groups": thirds}
 
 

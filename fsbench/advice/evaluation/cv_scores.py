@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from fsbench.advice.findings import Interval
@@ -16,12 +15,12 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.splits import Splits
 from fsbench.models.metrics import Metric
-from fsbench.stats.significance import LEVEL, standard_error
+from fsbench.models.score import Scored
+from fsbench.selectors.auto.scoring import SplitScores, standard_error
+from fsbench.stats.significance import LEVEL
+from fsbench.stats.significance import standard_error as corrected_error
 from fsbench.stats.splits import MIN_TESTED_ROWS, mean_overlap, variance_correction
 
-Output = tuple[np.ndarray, np.ndarray]  # a model's predictions and probabilities for one fold's test rows
-
-_BLOCKS = 30
 # A batch of new rows half as large as the table has twice the estimate's variance, and the two add up.
 _VARIANCES = 3
 _ROUNDING = 1e-12
@@ -38,7 +37,7 @@ class Gain(NamedTuple):
     def interval(self) -> Interval:
         if self.value is None or self.freedom < 1:
             return None
-        reach = float(special.stdtrit(self.freedom, 1 - LEVEL / 2)) * self.error
+        reach = _reach(self.error, self.freedom)
         return self.value - reach, self.value + reach
 
     @property
@@ -66,6 +65,7 @@ class HeldOutRows:
     dataset: Dataset  # it needs columns only if a metric reads them
     splits: Splits
     pooled: frozenset[str] = frozenset()  # the metrics to compute over all rows at once
+    _scorers: dict[str, SplitScores] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def by_fold(self) -> list[np.ndarray]:
@@ -82,31 +82,27 @@ class HeldOutRows:
     @cached_property
     def truth(self) -> Dataset:
         """All the test rows, fold after fold."""
-        shares = [fold.uncensored_share for fold in self.fold_truths if fold.uncensored_share is not None]
-        return replace(
-            self.dataset.take(self.positions), uncensored_share=np.concatenate(shares) if shares else None
-        )
+        return self.dataset.take(self.positions)
 
     @cached_property
     def are_too_few(self) -> bool:
         return len(np.unique(self.positions)) < MIN_TESTED_ROWS
 
-    @property
-    def are_independent(self) -> bool:
-        return self.dataset.groups is None and self.dataset.time is None
-
-    @cached_property
-    def blocks(self) -> np.ndarray:
-        """A random block for each test row. A group is in one block, and so are a row's appearances."""
-        groups = self.truth.groups
-        units = (
-            pd.factorize(self.positions)[0] if groups is None else np.unique(groups, return_inverse=True)[1]
-        )
-        return np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
-
     @cached_property
     def overlap(self) -> float:
         return mean_overlap(self.by_fold, self.dataset.n_rows)
+
+    @cached_property
+    def baseline(self) -> CrossValidated:
+        """Chance: a model with no column, trained and tested on the same rows as every other model."""
+        outputs = (self.dataset.take(train).outcome.baseline(len(test)) for train, test in self.splits)
+        return CrossValidated(self, [unscored(*output) for output in outputs])
+
+    def scorer(self, metric: Metric) -> SplitScores:
+        if metric.name not in self._scorers:
+            is_pooled = metric.name in self.pooled
+            self._scorers[metric.name] = SplitScores(self.dataset, self.splits, metric, is_pooled)
+        return self._scorers[metric.name]
 
     def mean_gain(self, differences: np.ndarray) -> Gain:
         """The mean of a difference per fold, with Nadeau and Bengio's corrected standard error."""
@@ -114,9 +110,8 @@ class HeldOutRows:
             return Gain(None)
         if len(differences) < 2 or self._correction is None or self.are_too_few:
             return Gain(float(differences.mean()))
-        return Gain(
-            float(differences.mean()), standard_error(differences, self._correction), len(differences) - 1
-        )
+        error = corrected_error(differences, self._correction)
+        return Gain(float(differences.mean()), error, len(differences) - 1)
 
     def last(self, n_folds: int) -> HeldOutRows:
         """Of the last folds only, which under `time` train on the most rows."""
@@ -132,30 +127,30 @@ class CrossValidated:
     """One procedure's output on the test rows of every fold."""
 
     rows: HeldOutRows
-    outputs: Sequence[Output]
+    folds: Sequence[Scored]
+    known_pseudo_values: dict[str, np.ndarray] = field(default_factory=dict, repr=False)  # by metric
     _by_fold: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
-    _by_block: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        return np.concatenate([predicted for predicted, _ in self.outputs])
+        return np.concatenate([fold.predicted for fold in self.folds])
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        return np.concatenate([probabilities for _, probabilities in self.outputs])
+        return np.concatenate([fold.probabilities for fold in self.folds])
 
     def per_fold(self, metric: Metric) -> np.ndarray:
         """NaN in the folds where the metric is undefined."""
         if metric.name not in self._by_fold:
-            pairs = zip(self.rows.fold_truths, self.outputs, strict=True)
-            self._by_fold[metric.name] = np.array([metric.of(truth, *output) for truth, output in pairs])
+            pairs = zip(self.rows.fold_truths, self.folds, strict=True)
+            values = [metric.of(truth, fold.predicted, fold.probabilities) for truth, fold in pairs]
+            self._by_fold[metric.name] = np.array(values)
         return self._by_fold[metric.name]
 
     def estimate(self, metric: Metric) -> float | None:
-        if metric.name in self.rows.pooled:
-            return metric.value(self.rows.truth, self.predicted, self.probabilities)
-        values = finite(self.per_fold(metric))
-        return float(values.mean()) if len(values) else None
+        is_pooled = metric.name in self.rows.pooled
+        values = np.array([self.rows.scorer(metric).mean(self.folds)]) if is_pooled else self.per_fold(metric)
+        return float(finite(values).mean()) if len(finite(values)) else None
 
     def interval(self, metric: Metric) -> Interval:
         """Where the score on a new batch of rows, half as large as the table, should fall 95 times in 100.
@@ -163,79 +158,52 @@ class CrossValidated:
         Folds show how groups and periods differ. But they are few, and stratifying them hides the variation
         of the class shares. So the wider of the intervals from the folds and from the rows is taken.
         """
-        rows, estimate = self.rows, self.estimate(metric)
-        if estimate is None or rows.are_too_few:
+        estimate = self.estimate(metric)
+        if estimate is None or self.rows.are_too_few or len(by_block := self._pseudo_values(metric)) < 2:
             return None
-        reaches = [_reach(_jackknife_variance(self._without_blocks(metric)), _BLOCKS - 1)]
-        variance, n_folds = self._variance_between_folds(metric)
-        if n_folds > 1:
-            reaches.append(_reach(variance, _BLOCKS - 1 if rows.are_independent else n_folds - 1))
-        low, high = np.clip([estimate - max(reaches), estimate + max(reaches)], *metric.bounds).tolist()
-        return low, high
+        reach = _reach(standard_error(by_block), len(by_block) - 1)
+        by_fold, overlap, data = finite(self.per_fold(metric)), self.rows.overlap, self.rows.dataset
+        if len(by_fold) > 1 and overlap < 1 and metric.name not in self.rows.pooled:
+            # Overlapping test sets have correlated scores, so more splits do not keep narrowing the interval.
+            error = corrected_error(by_fold, overlap / (1 - overlap))
+            are_independent = data.groups is None and data.time is None
+            reach = max(reach, _reach(error, len(by_block if are_independent else by_fold) - 1))
+        low, high = np.clip(estimate + np.sqrt(_VARIANCES) * np.array([-reach, reach]), *metric.bounds)
+        return float(low), float(high)
 
     def gain(self, other: CrossValidated, metric: Metric, over_folds: bool = False) -> Gain:
         """This score minus the other's.
 
-        The error comes from a jackknife over blocks of rows or whole groups. It comes from the corrected
-        t-test over folds if `over_folds` asks for that, or if periods differ more than their rows suggest.
+        The standard error comes from a jackknife over blocks of rows, whole groups or stretches of time.
+        With `over_folds` it comes from the corrected t-test over folds, where there are scores for that.
         """
         ours, theirs = self.estimate(metric), other.estimate(metric)
-        if ours is None or theirs is None or self.rows.are_too_few:
-            return Gain(None if ours is None or theirs is None else ours - theirs)
-        if metric.name in self.rows.pooled:
-            differences = finite(self._without_folds(metric) - other._without_folds(metric))
-            by_folds = Gain(ours - theirs, _jackknife_variance(differences) ** 0.5, len(differences) - 1)
-        else:
+        if ours is None or theirs is None:
+            return Gain(None)
+        if over_folds and metric.name not in self.rows.pooled:
             by_folds = self.rows.mean_gain(finite(self.per_fold(metric) - other.per_fold(metric)))
-            if over_folds and by_folds.freedom:
+            if by_folds.freedom:
                 return by_folds
-        differences = finite(self._without_blocks(metric) - other._without_blocks(metric))
-        by_rows = Gain(ours - theirs, _jackknife_variance(differences) ** 0.5, len(differences) - 1)
-        return by_folds if self.rows.dataset.time is not None and by_folds.error > by_rows.error else by_rows
+        differences = self._pseudo_values(metric) - other._pseudo_values(metric)
+        if self.rows.are_too_few or len(differences) < 2:
+            return Gain(ours - theirs)
+        return Gain(ours - theirs, standard_error(differences), len(differences) - 1)
 
-    def _variance_between_folds(self, metric: Metric) -> tuple[float, int]:
-        """The variance of the estimate as the folds show it, and the number of folds that it rests on."""
-        if metric.name in self.rows.pooled:
-            values = finite(self._without_folds(metric))
-            return _jackknife_variance(values), len(values)
-        values, overlap = finite(self.per_fold(metric)), self.rows.overlap
-        if len(values) < 2 or overlap >= 1:
-            return 0.0, 0
-        # Overlapping test sets have correlated scores, so more splits do not keep narrowing the interval.
-        return float(values.var(ddof=1) * (1 / len(values) + overlap / (1 - overlap))), len(values)
+    def _pseudo_values(self, metric: Metric) -> np.ndarray:
+        if metric.name not in self.known_pseudo_values:
+            self.known_pseudo_values[metric.name] = self.rows.scorer(metric).pseudo_values(self.folds)
+        return self.known_pseudo_values[metric.name]
 
-    def _without_blocks(self, metric: Metric) -> np.ndarray:
-        if metric.name not in self._by_block:
-            self._by_block[metric.name] = self._leaving_out(self.rows.blocks, metric)
-        return self._by_block[metric.name]
 
-    def _without_folds(self, metric: Metric) -> np.ndarray:
-        sizes = [len(test) for test in self.rows.by_fold]
-        if len(sizes) < 2 or self.rows.are_independent:
-            return np.empty(0)
-        return self._leaving_out(np.repeat(np.arange(len(sizes)), sizes), metric)
-
-    def _leaving_out(self, blocks: np.ndarray, metric: Metric) -> np.ndarray:
-        """The pooled score with each block left out in turn."""
-        if len(labels := np.unique(blocks)) < 2:
-            return np.empty(0)
-        # Metrics that rank the rows are several times quicker on rows that are nearly in order.
-        order = np.argsort(self.probabilities[:, -1] if self.probabilities.size else self.predicted)
-        rests = (order[blocks[order] != label] for label in labels)
-        truth = self.rows.truth
-        return np.array(
-            [metric.of(truth.take(rest), self.predicted[rest], self.probabilities[rest]) for rest in rests]
-        )
+def unscored(predicted: np.ndarray, probabilities: np.ndarray) -> Scored:
+    """A model's output on one fold, for which metrics are computed only when they are asked for."""
+    return Scored(predicted, probabilities, {}, 0.0, {})
 
 
 def finite(values: np.ndarray) -> np.ndarray:
     return values[np.isfinite(values)]
 
 
-def _jackknife_variance(left_out: np.ndarray) -> float:
-    values = finite(left_out)
-    return float(values.var() * (len(values) - 1)) if len(values) else 0.0
-
-
-def _reach(variance: float, freedom: int) -> float:
-    return float(special.stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(_VARIANCES * variance))
+def _reach(error: float, freedom: int) -> float:
+    """Half the width of a 95% interval."""
+    return float(special.stdtrit(freedom, 1 - LEVEL / 2)) * error

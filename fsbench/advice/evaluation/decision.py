@@ -9,27 +9,31 @@ from fsbench.advice.evaluation.cv_scores import CrossValidated, Gain
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.findings import MetricScores, Standing
 from fsbench.core.dataset import Dataset
-from fsbench.models.metrics import Metric
+from fsbench.models.metrics import Metric, make_metric
+from fsbench.selectors.auto import size_rule
 from fsbench.selectors.univariate_tests import independence_p_values
 
-_NEGLIGIBLE = 0.05
+# In multiples of the margin, which is the loss that the default list may have
+_LOSS_THAT_MATTERS, _LOSS_TO_RULE_OUT = 2, 4
 _FAMILY_ERROR = 0.01  # the chance that any column of pure noise passes the test of single columns
 
 
 def negligible_loss(setup: Setup, everything: CrossValidated) -> float:
     """The largest loss in the lead metric that is too small to matter."""
-    whole, chance = (scores.estimate(setup.lead) or 0 for scores in (everything, setup.baseline))
-    return _NEGLIGIBLE * max(setup.lead.direction * (whole - chance), 0)
+    whole, chance = (scores.estimate(setup.lead) or 0 for scores in (everything, setup.rows.baseline))
+    return size_rule.margin(setup.lead, whole, chance)
 
 
 def shows_signal(setup: Setup, scores: CrossValidated) -> bool:
     """Whether the predictions are significantly better than chance."""
     by_folds = scores.rows.mean_gain(ranking_skill(scores))
-    if by_folds.freedom and not setup.rows.pooled:
-        return by_folds.is_positive
+    if by_folds.is_positive:
+        return True
     # Within one site or period there may be little to order, and a single split has no variance.
-    by_rows = scores.gain(setup.baseline, setup.lead).times(setup.lead.direction)
-    return by_folds.is_positive or by_rows.is_positive
+    rows, outcome = setup.rows, setup.dataset.outcome
+    if by_folds.freedom and outcome.smooth_metric not in rows.pooled:
+        return False
+    return scores.gain(rows.baseline, make_metric(outcome.deployed_metric)).is_positive
 
 
 def related_columns(dataset: Dataset) -> np.ndarray:
@@ -55,7 +59,7 @@ def metric_scores(
         metric.direction,
         None if estimate is None else estimate - metric.direction * optimism,
         everything.estimate(metric),
-        setup.baseline.estimate(metric),
+        setup.rows.baseline.estimate(metric),
         pooled=metric.name in setup.rows.pooled,
     )
 
@@ -78,8 +82,8 @@ def standing(lead: MetricScores, margin: float) -> Standing:
     low, high = sorted(lead.direction * end for end in lead.gain_interval)
     if low > 1e-12:
         return Standing.BETTER if lead.beats_chance else Standing.AS_GOOD
-    if high < 0 and -gain > margin:
+    if high < 0 and -gain > _LOSS_THAT_MATTERS * margin:
         return Standing.WORSE
     # A list is chosen to lose up to the margin, so its interval reaches past that. The rows fail to tell
-    # only when the interval holds both no loss and a loss that clearly matters.
-    return Standing.AS_GOOD if high < 0 or -low <= 2 * margin + 1e-12 else Standing.UNCLEAR
+    # only when the interval holds both no loss and a loss several times as large.
+    return Standing.AS_GOOD if high < 0 or -low <= _LOSS_TO_RULE_OUT * margin + 1e-12 else Standing.UNCLEAR

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fsbench.advice.evaluation.by_target import quick_filter
-from fsbench.advice.evaluation.cv_scores import Output
+from fsbench.advice.evaluation.cv_scores import unscored
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.errors import FsbenchError
 from fsbench.execution.context import FoldContext, make_problem
 from fsbench.models.score import Scored
+from fsbench.selectors.auto.paths import quick_model
 from fsbench.selectors.choose import choose
 from fsbench.selectors.controls import FixedFeatures
 from fsbench.selectors.problem import Selection
@@ -78,9 +79,9 @@ def score_subsets(subsets: Sequence[np.ndarray], context: FoldContext) -> list[S
     return results
 
 
-def predict_quickly(subsets: Sequence[np.ndarray], context: FoldContext) -> list[Output]:
+def predict_quickly(subsets: Sequence[np.ndarray], context: FoldContext) -> list[Scored]:
     """The output for each subset, from a cheaper form of the model if it has one."""
-    model, used = context.model.for_search(context.fold.train.n_rows), np.unique(np.concatenate(subsets))
+    model, used = quick_model(context.model, context.fold.train.n_rows), np.unique(np.concatenate(subsets))
     fold = context.fold.with_features(used)
     context.seed_plugins()
     scorer, outputs = model.scorer(model.view(fold), integer_seed(context.seed, "classifier")), []
@@ -90,7 +91,7 @@ def predict_quickly(subsets: Sequence[np.ndarray], context: FoldContext) -> list
         else:
             outputs.append(fold.train.outcome.baseline(fold.test.n_rows))
         context.progress(len(outputs) / len(subsets))
-    return outputs
+    return [unscored(*output) for output in outputs]
 
 
 def run_steps(steps: Sequence[Callable[[Fold], Any]], context: FoldContext) -> list[Any]:

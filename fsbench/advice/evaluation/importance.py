@@ -95,7 +95,7 @@ def describe_columns(trial: Trial) -> ColumnReport:
             always_keep=j in setup.dataset.always_keep,
             worth=(worth := worths.get(j, Gain(None))).value,
             worth_interval=worth.interval,
-            substitutes=substitutes[j][:_MOST_SUBSTITUTES],
+            substitutes=sorted(substitutes[j], key=_by_cost)[:_MOST_SUBSTITUTES],
             q=_finite_or_none(trial.q_values, j),
             note=_why_negative(trial, j, worth, any(j in pair for pair in covering)),
         )
@@ -176,6 +176,10 @@ def _why_negative(trial: Trial, feature: int, worth: Gain, is_covered: bool) -> 
     if worth.times(-1).is_positive:
         return "the model does better without it, so consider a shorter list"
     return "the interval holds 0, so this is sampling noise and the other columns make up for it"
+
+
+def _by_cost(substitute: Substitute) -> float:
+    return np.inf if substitute.cost is None else substitute.cost
 
 
 def _finite_or_none(values: np.ndarray | None, feature: int) -> float | None:

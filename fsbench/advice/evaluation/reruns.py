@@ -17,6 +17,7 @@ from fsbench.errors import FsbenchError
 from fsbench.execution.resolve import model_recipe
 from fsbench.models.metrics import Metric
 from fsbench.models.registry import default_model
+from fsbench.selectors.auto.trials import Rankings
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def rule_costs(trial: Trial) -> list[RuleCost]:
     dataset, lead = setup.dataset, setup.lead
     for rule, setting in dataset.rules.as_dict().items():
         others = Rules(**{key: value for key, value in dataset.rules.as_dict().items() if key != rule})
-        again = _rerun(setup, replace(dataset, rules=others))
+        again = _rerun(setup, replace(dataset, rules=others), trial.rankings)
         free = trial.chosen
         if set(again.chosen.features) != set(free.features):
             free = _judged(trial, again, again.chosen, np.arange(dataset.n_features))
@@ -73,13 +74,13 @@ def rule_costs(trial: Trial) -> list[RuleCost]:
     return costs
 
 
-def _rerun(setup: Setup, dataset: Dataset) -> Trial:
+def _rerun(setup: Setup, dataset: Dataset, rankings: Rankings | None = None) -> Trial:
     """A user's model may be costly, so fsbench's own default model selects in its place."""
     recipe = setup.model_recipe
     if setup.model.is_users and setup.question.selector.wraps_model:
         recipe = model_recipe(default_model(dataset, deployed=True))
     with replace(setup, dataset=dataset, model_recipe=recipe) as variant:
-        return select_columns(variant, with_curve=False)
+        return select_columns(variant, with_curve=False, rankings=rankings)
 
 
 def _judged(trial: Trial, again: Trial, candidate: Candidate, positions: np.ndarray) -> Candidate:
@@ -87,8 +88,8 @@ def _judged(trial: Trial, again: Trial, candidate: Candidate, positions: np.ndar
     features, subsets = positions[candidate.features], [positions[subset] for subset in candidate.subsets]
     if again.setup.model_recipe is not trial.setup.model_recipe:
         return cross_validate(trial.setup, [(features, subsets)], 0)[0]
-    scores = CrossValidated(trial.setup.rows, candidate.scores.outputs)
-    return Candidate(features, subsets, candidate.folds, scores)
+    scores = CrossValidated(trial.setup.rows, candidate.scores.folds)
+    return Candidate(features, subsets, scores)
 
 
 def _displaced(trial: Trial, free: Candidate, rule: str) -> list[Displacement]:

@@ -1,10 +1,73 @@
-"""Selecting and cross-validating."""
+"""Selecting and cross-validating: on `auto`'s size curve where that applies, or else with nested folds."""
 
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, cast
+
+import numpy as np
+
+from fsbench.advice.evaluation.cv_scores import CrossValidated
+from fsbench.advice.evaluation.fold_work import run_steps
 from fsbench.advice.evaluation.nested_cv import run_nested
 from fsbench.advice.evaluation.setup import Setup
-from fsbench.advice.evaluation.trial import Trial
+from fsbench.advice.evaluation.trial import Candidate, Trial, no_optimism, smallest_within
+from fsbench.execution.context import make_problem
+from fsbench.selectors.auto import Auto
+from fsbench.selectors.auto.curve import Job, Point, size_curve
+from fsbench.selectors.auto.trials import Rankings
 
 
-def select_columns(setup: Setup, with_curve: bool = True) -> Trial:
-    """This moves the progress bar by 1."""
-    return run_nested(setup, with_curve)
+def select_columns(setup: Setup, with_curve: bool = True, rankings: Rankings | None = None) -> Trial:
+    """Either route moves the progress bar by 1."""
+    return _from_size_curve(setup, rankings) if setup.uses_size_curve else run_nested(setup, with_curve)
+
+
+def _from_size_curve(setup: Setup, rankings: Rankings | None) -> Trial:
+    dataset, question, lead, jobs = setup.dataset, setup.question, setup.lead, _JobRunner(setup)
+    problem = make_problem(dataset, (question.seed,), setup.model, lead, list(setup.rows.splits))
+    margins = cast(Auto, question.selector.build()).margins
+    curve = size_curve(problem, setup.counts, jobs.run, margins, lead.name in setup.rows.pooled, rankings)
+    setup.progress.advance(1 - jobs.done)
+    points, by_size = [*curve.points.values(), curve.everything], {}
+    for point in points:
+        scores = CrossValidated(setup.rows, point.folds, {lead.name: lead.direction * point.merits})
+        by_size[len(point.features)] = Candidate(point.features, point.subsets, scores)
+
+    def candidate(point: Point) -> Candidate:
+        return by_size[len(point.features)]
+
+    optimism: Callable[..., float] = cache(curve.optimism)
+    chosen = candidate(curve.recommended)
+    if setup.counts:
+        chosen = smallest_within(setup, [candidate(curve.at(count)) for count in setup.counts])
+        optimism = no_optimism
+    elif question.within is not None:
+        allowed = curve.points.values() if dataset.rules else points
+        chosen, optimism = smallest_within(setup, list(map(candidate, allowed))), no_optimism
+    by_rank = 1 / (1 + np.argsort(curve.order[~np.isin(curve.order, dataset.kept)]))
+    return Trial(
+        setup,
+        chosen,
+        [by_size[size] for size in sorted(by_size)],
+        curve.order,
+        setup.constraints.spread(by_rank),
+        f"{question.selector.label} score",
+        curve.margin,
+        cautious=candidate(curve.cautious),
+        optimism=optimism,
+        rankings=curve.rankings,
+    )
+
+
+class _JobRunner:
+    """Runs the size curve's jobs on the task runner, with one task for each split."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self.done = setup, 0.0
+
+    def run(self, jobs: Sequence[Job], done: float) -> list[Any]:
+        splits = list(dict.fromkeys(job.split for job in jobs))
+        calls = [(partial(run_steps, [job.step for job in jobs if job.split == n]), n) for n in splits]
+        results = dict(zip(splits, map(iter, self._setup.run(calls, done - self.done)), strict=True))
+        self.done = done
+        return [next(results[job.split]) for job in jobs]

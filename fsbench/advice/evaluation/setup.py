@@ -11,7 +11,7 @@ import numpy as np
 from joblib import cpu_count
 
 from fsbench.advice.evaluation import by_target
-from fsbench.advice.evaluation.cv_scores import CrossValidated, HeldOutRows
+from fsbench.advice.evaluation.cv_scores import HeldOutRows
 from fsbench.advice.options import Question
 from fsbench.core.constraints import Constraints
 from fsbench.core.dataset import Dataset
@@ -26,6 +26,9 @@ from fsbench.execution.tasks import FoldFunction
 from fsbench.models.base import Model
 from fsbench.models.boosting import LightGBM
 from fsbench.models.metrics import Metric, make_metric
+from fsbench.selectors.auto import Auto
+from fsbench.selectors.auto.curve import has_curve
+from fsbench.selectors.auto.scoring import SplitScores
 
 _FOLDS, _FOLDS_IF_COSTLY = 10, 5
 _CELLS_WORTH_WORKERS, _CELLS_WORTH_WORKERS_IF_COMPILED = 4000, 50_000
@@ -80,17 +83,14 @@ class Setup:
     @cached_property
     def uses_size_curve(self) -> bool:
         """Whether one cross-validation both picks the size and scores it, so that no folds are nested."""
-        return False
+        selector = self.question.selector
+        return selector.name == Auto.name and selector.judge is None and has_curve(self.model, self.dataset)
 
     @cached_property
     def metric(self) -> Metric:
         """The metric in which the JSON's `estimate` is given."""
         given = self.question.metric
-        return (
-            make_metric(given.build(), self.dataset)
-            if given
-            else make_metric(self.dataset.outcome.default_metric)
-        )
+        return given.build(self.dataset) if given else make_metric(self.dataset.outcome.default_metric)
 
     @cached_property
     def lead(self) -> Metric:
@@ -98,29 +98,22 @@ class Setup:
         if self.question.metric or not (self.uses_size_curve or by_target.is_imbalanced(self.dataset)):
             return self.metric
         preferred = make_metric(self.dataset.outcome.deployed_metric)
-        return preferred if np.isfinite(self.baseline.per_fold(preferred)).sum() > 1 else self.metric
+        return preferred if np.isfinite(self.rows.baseline.per_fold(preferred)).sum() > 1 else self.metric
 
     @cached_property
     def rows(self) -> HeldOutRows:
         truth = self.dataset if self.metric.is_users else self.dataset.with_features(np.arange(0))
         splits = self.splitter.splits(self.dataset, self.question.seed, 0)
-        is_pooled = self.may_pool and by_target.folds_are_small_or_unlike(self.dataset, splits)
-        return HeldOutRows(truth, splits, frozenset(["r2"] if is_pooled else []))
-
-    @property
-    def may_pool(self) -> bool:
-        """Users who name both the metric and the splits get scikit-learn's mean over those splits."""
-        is_own = self.splitter.pairs or self.splitter.column
-        if not (self.question.metric and is_own):
-            return True
-        return min(len(test) for _, test in self.splitter.splits(self.dataset, 0, 0)) < 2
-
-    @cached_property
-    def baseline(self) -> CrossValidated:
-        """Chance: a model with no column, trained and tested on the same rows as every other."""
-        rows = self.rows
-        outputs = [rows.dataset.take(train).outcome.baseline(len(test)) for train, test in rows.splits]
-        return CrossValidated(rows, outputs)
+        is_pooled = SplitScores(truth, splits, self.metric).pooled
+        if is_pooled and self.question.metric and (self.splitter.pairs or self.splitter.column):
+            # Users who name both the metric and the splits get scikit-learn's mean, where there is one.
+            baseline = HeldOutRows(truth, splits).baseline
+            is_pooled = not np.isfinite(baseline.per_fold(self.metric)).all()
+        pooled = {self.metric.name} if is_pooled else set()
+        default = make_metric(self.dataset.outcome.default_metric)
+        if default.name != self.metric.name and SplitScores(truth, splits, default).pooled:
+            pooled.add(default.name)
+        return HeldOutRows(truth, splits, frozenset(pooled))
 
     @cached_property
     def runner(self) -> FoldRunner:

@@ -96,12 +96,13 @@ def _gain(trial: Trial, candidate: Candidate, metric: Metric, optimism: float) -
 
 
 def _metrics(trial: Trial) -> dict[str, MetricScores]:
-    """Every metric that serves the target. The two that are shown also get their intervals."""
+    """Every metric that serves the target. Only those shown get intervals and a bias correction."""
     setup, ours, metrics = trial.setup, trial.chosen.scores, {}
     for metric in {each.name: each for each in (*standard_metrics(setup.dataset), setup.metric)}.values():
-        optimism = _optimism(trial, metric)
+        is_shown = metric.name in (setup.metric.name, setup.lead.name)
+        optimism = _optimism(trial, metric) if is_shown else 0.0
         scores = decision.metric_scores(setup, metric, ours, trial.everything.scores, optimism)
-        if metric.name in (setup.metric.name, setup.lead.name):
+        if is_shown:
             scores = decision.with_intervals(
                 scores, metric, ours, _gain(trial, trial.chosen, metric, optimism)
             )
@@ -123,7 +124,7 @@ def _subset(trial: Trial, candidate: Candidate, optimism: Callable[[Metric], flo
         score(setup.lead),
         loss.value,
         loss.interval,
-        by_target.in_practice(ours, setup.baseline, setup.lead, _has_positive(trial)),
+        by_target.in_practice(ours, setup.rows.baseline, setup.lead, _has_positive(trial)),
     )
 
 
@@ -182,11 +183,11 @@ def _without_suspects(trial: Trial) -> WithoutSuspects | None:
 
 def _tuned_parameters(candidate: Candidate) -> dict[str, Any]:
     """The setting that most folds chose, for a model that tunes itself."""
-    tuned = [fold.details["tuned"] for fold in candidate.folds if fold.details.get("tuned")]
+    tuned = [fold.details["tuned"] for fold in candidate.scores.folds if fold.details.get("tuned")]
     counts = Counter(map(repr, tuned))
     return max(tuned, key=lambda parameters: counts[repr(parameters)], default={})
 
 
 def _input_notes(candidate: Candidate) -> list[str]:
-    forms = {fold.details.get("input") for fold in candidate.folds}
+    forms = {fold.details.get("input") for fold in candidate.scores.folds}
     return [note for form, note in _INPUT_NOTES.items() if form in forms]

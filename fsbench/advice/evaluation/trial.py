@@ -11,7 +11,7 @@ from fsbench.advice.evaluation.cv_scores import CrossValidated
 from fsbench.advice.evaluation.fold_work import score_subsets
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.models.metrics import Metric
-from fsbench.models.score import Scored
+from fsbench.selectors.auto.trials import Rankings
 
 
 class Candidate(NamedTuple):
@@ -19,15 +19,7 @@ class Candidate(NamedTuple):
 
     features: np.ndarray
     subsets: Sequence[np.ndarray]
-    folds: Sequence[Scored]
     scores: CrossValidated
-
-    @classmethod
-    def of(
-        cls, setup: Setup, features: np.ndarray, subsets: Sequence[np.ndarray], folds: Sequence[Scored]
-    ) -> "Candidate":
-        outputs = [(fold.predicted, fold.probabilities) for fold in folds]
-        return cls(features, subsets, folds, CrossValidated(setup.rows, outputs))
 
 
 def no_optimism(metric: Metric, cautious: bool = False) -> float:
@@ -47,6 +39,7 @@ class Trial:
     cautious: Candidate | None = None
     # How much too good the chosen list's score is, or the cautious list's, for being picked from the curve
     optimism: Callable[..., float] = no_optimism
+    rankings: Rankings | None = None  # of the size curve's folds, which serve again under other rules
 
     @property
     def everything(self) -> Candidate:
@@ -62,7 +55,10 @@ def cross_validate(
         for fold in range(len(setup.rows.splits))
     ]
     by_list = zip(*setup.run(calls, share), strict=True)
-    return [Candidate.of(setup, *each, folds) for each, folds in zip(lists, by_list, strict=True)]
+    return [
+        Candidate(*each, CrossValidated(setup.rows, folds))
+        for each, folds in zip(lists, by_list, strict=True)
+    ]
 
 
 def smallest_within(setup: Setup, offered: Sequence[Candidate]) -> Candidate:

@@ -10,7 +10,7 @@ from fsbench.advice.findings import (
     RuleCost,
     Substitute,
 )
-from fsbench.advice.render.vocabulary import figure, model_words, span
+from fsbench.advice.render.vocabulary import difference, figure, model_words, span
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
 
@@ -40,7 +40,7 @@ def columns_note(found: Findings) -> str:
     return note
 
 
-def column_rows(found: Findings) -> list[Row]:
+def column_rows(found: Findings, most_substitutes: int = 3) -> list[Row]:
     rows, like = [], found.lead.estimate
     for column in found.columns:
         row = {
@@ -53,16 +53,16 @@ def column_rows(found: Findings) -> list[Row]:
         if not found.is_typed_list:
             folds = f"{column.chosen_in_folds} of {found.folds} folds"
             row["chosen in"] = "always" if column.always_keep else folds
-        rows.append(row | {"substitutes (cost)": _substitutes(column, like)})
+        rows.append(row | {"substitutes (cost)": _substitutes(column, most_substitutes, like)})
     return rows
 
 
-def _substitutes(column: KeptColumn, like: float | None) -> str:
+def _substitutes(column: KeptColumn, most: int, like: float | None) -> str:
     def named(other: Substitute) -> str:
         remarks = ["kept"] * other.is_kept + ([] if other.cost is None else [figure(other.cost, like=like)])
         return f"{other.name} ({', '.join(remarks)})" if remarks else other.name
 
-    return ", ".join(map(named, column.substitutes)) or ("" if column.worth is None else "none")
+    return ", ".join(map(named, column.substitutes[:most])) or ("" if column.worth is None else "none")
 
 
 def column_sentences(found: Findings) -> list[str]:
@@ -188,7 +188,8 @@ def dropped_sentences(found: Findings, most: int) -> list[str]:
 
 def method_sentence(found: Findings) -> str:
     selecting = "over" if found.is_typed_list else "selecting anew in each of"
-    return f"Expected on new rows, with {model_words(found.model, found.task)}, {selecting} {counted(found.folds, 'fold')}:"
+    model = model_words(found.model, found.task)
+    return f"Expected on new rows, with {model}, {selecting} {counted(found.folds, 'fold')}:"
 
 
 def estimate_sentences(found: Findings) -> list[str]:
@@ -208,10 +209,13 @@ def _qualifications(found: Findings) -> list[str]:
         sentences.append(
             f"{lead.title} is computed over all held-out rows at once, as the folds are small or unlike."
         )
-    if (optimism := figure(found.optimism, like=lead.estimate)) != figure(0, like=lead.estimate):
-        sentences.append(
-            f"The estimate is {optimism} worse than the curve's, since the size was chosen on these rows."
-        )
+    if found.optimism and lead.estimate is not None:
+        on_curve = lead.estimate + lead.direction * found.optimism
+        if difference(on_curve, lead.estimate):
+            sentences.append(
+                f"The curve shows {figure(on_curve)} at this size. The estimate corrects that for the bias "
+                "of choosing the size on the same rows."
+            )
     if found.model_parameters:
         chosen = ", ".join(f"{name}={value}" for name, value in found.model_parameters.items())
         sentences.append(f"With these columns, the model's own search most often chose {chosen}.")

@@ -29,7 +29,7 @@ def terminal_text(found: Findings) -> str:
 
 def _columns(found: Findings) -> str:
     notes = [sections.columns_note(found), *sections.column_sentences(found)]
-    return _table(sections.columns_heading(found), sections.column_rows(found), notes)
+    return _table(sections.columns_heading(found), sections.column_rows(found, most_substitutes=2), notes)
 
 
 def _curve(found: Findings) -> str:
@@ -39,6 +39,8 @@ def _curve(found: Findings) -> str:
         added = [name for name in point.features if name not in before]
         lost = [name for name in before if name not in point.features]
         change = _fitted(added) + (f"; less {_fitted(lost)}" if lost else "")
+        if point.size == found.n_features and len(added) > 3:
+            change = f"the other {len(added):,}"
         rows.append({key: row[key] for key in ("columns", found.lead.title)} | {"adds": change})
         before = point.features
     return _table("Score by number of columns", rows) if len(rows) > 2 else ""

@@ -105,11 +105,11 @@ def _cautious(found: Findings) -> list[str]:
     if cautious is None or cautious.size <= len(found.features) or found.k or found.within is not None:
         return []
     if cautious.size == found.n_features:
-        return ["Only the whole table has no measurable loss."]
+        return ["To lose nothing, keep all the columns."]
     added = [name for name in cautious.features if name not in found.features]
     return [
-        f"The cautious list, with no measurable loss, has {cautious.size:,} columns and scores "
-        f"{figure(cautious.lead.estimate)}: it adds {quoted(added, _MOST_NAMED)}."
+        f"To lose next to nothing, take the cautious list of {cautious.size:,} columns, which scores "
+        f"{figure(cautious.lead.estimate)}. It adds {quoted(added, _MOST_NAMED)}."
     ]
 
 
