@@ -1,4 +1,4 @@
-"""The argument and options by which a verb names one table."""
+"""The argument and options by which a command names one table."""
 
 import functools
 from collections.abc import Callable
@@ -31,11 +31,15 @@ _ROLE_OPTIONS = (
     ),
     click.option("--drop", multiple=True, metavar="COLS", help=f"Columns to leave out. {_COLUMNS}"),
     click.option(
-        "--categorical", multiple=True, metavar="COLS", help="Columns whose numbers are only labels."
+        "--categorical", multiple=True, metavar="COLS", help="Numeric columns to treat as categories."
     ),
-    click.option("--group", metavar="COL", help="Rows that share its value stay on one side of every split."),
     click.option(
-        "--time", metavar="COL", help="Dates or numbers. Splits train on the past, and test on later rows."
+        "--group", metavar="COL", help="Grouped cross-validation: rows that share a value stay in one fold."
+    ),
+    click.option(
+        "--time",
+        metavar="COL",
+        help="Time-series cross-validation: train on earlier rows and test on later ones. Dates or numbers.",
     ),
     click.option("--weight", metavar="COL", help="Row weights, for fitting and for every metric."),
     click.option("--max-rows", type=click.IntRange(min=2), metavar="N", help="Use a fixed sample of N rows."),
@@ -47,9 +51,9 @@ _READING_OPTIONS = (
     click.option("--labels", metavar="FILE", help="A table that holds the target, by sample name."),
     click.option("--format", metavar="NAME", help="Such as csv, arff or libsvm. [default: by the extension]"),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
-    click.option("--separator", metavar="CHAR", help="What separates cells. [default: detected]"),
+    click.option("--separator", metavar="CHAR", help="The delimiter, such as ; or tab. [default: detected]"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: detected]"),
-    click.option("--encoding", metavar="NAME", help="[default: UTF-8, UTF-16 or cp1252]"),
+    click.option("--encoding", metavar="NAME", help="The text encoding. [default: UTF-8, UTF-16 or cp1252]"),
     click.option("--header", type=click.IntRange(min=0), metavar="ROW", help="The header's row; 0 for none."),
     click.option("--missing", multiple=True, metavar="TEXT", help="A further cell text that means missing."),
     click.option("--offline", is_flag=True, help="Download nothing."),
@@ -100,10 +104,6 @@ def data_options(verb: Verb) -> Verb:
 
 def table_options(verb: Verb) -> Verb:
     """As `data_options`, for a verb that declares DATA itself."""
-    if "positive" in [option.name for option in getattr(verb, "__click_params__", [])]:
-        return _with_options(
-            _taking_spec(verb, "positive"), (*_ROLE_OPTIONS[:3], *_ROLE_OPTIONS[4:], *_READING_OPTIONS)
-        )
     return _with_options(_taking_spec(verb), (*_ROLE_OPTIONS, *_READING_OPTIONS))
 
 
@@ -116,13 +116,13 @@ def _with_options(verb: Verb, options: tuple[Callable[[Verb], Verb], ...]) -> Ve
     return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), verb)
 
 
-def _taking_spec(verb: Verb, own: str = "") -> Verb:
+def _taking_spec(verb: Verb) -> Verb:
     @functools.wraps(verb)
     def with_spec(data: str, **given: Any) -> None:
         from fsbench.data.spec import DataSpec, ReadOptions
 
         read = {key: given.pop(key) for key in ReadOptions.__dataclass_fields__ if key in given}
-        roles = {key: given.pop(key) for key in DataSpec.__dataclass_fields__ if key in given and key != own}
+        roles = {key: given.pop(key) for key in DataSpec.__dataclass_fields__ if key in given}
         verb(spec=DataSpec(data, read=ReadOptions(**read), **roles), **given)
 
     return with_spec

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 @click.group("datasets")
 def command() -> None:
-    """List, inspect and download datasets."""
+    """List, inspect, export and download datasets."""
 
 
 @command.command("list")
@@ -55,7 +55,7 @@ def list_datasets() -> None:
 @data_options
 @selection_options
 def show(spec: "DataSpec", offline: bool) -> None:
-    """Tell how DATA is read: its rows, columns, target and suspects."""
+    """Show how DATA is read: its rows, columns and target, and any suspected ids or leaks."""
     from fsbench.data.describe import column_table, overview
     from fsbench.data.load import load_dataset
 

@@ -1,1 +1,1 @@
-"""Datasets: the catalogue, downloads, file readers and the cache."""
+"""Reading tables. Only Datasets and plain values leave, through `source.Source` and `load.load_dataset`."""

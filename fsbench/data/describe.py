@@ -3,6 +3,7 @@
 import numpy as np
 
 from fsbench.core.dataset import Dataset, Notice
+from fsbench.data.checks.profiles import dense_column
 from fsbench.names import quoted
 
 
@@ -11,7 +12,7 @@ def target_line(dataset: Dataset) -> str:
     if dataset.events is not None:
         count, event = int(dataset.events.sum()), dataset.roles.get("event")
         held = (
-            f"a follow-up time from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}. The event was seen "
+            f"a follow-up time from {_span(dataset.y)}. The event was seen "
             f'("{event}" is {dataset.event_label}) in {count:,} rows, and {dataset.n_rows - count:,} '
             f"({1 - count / dataset.n_rows:.0%}) are censored"
         )
@@ -20,9 +21,15 @@ def target_line(dataset: Dataset) -> str:
         counts = [f"{label} ({n:,})" for label, n in zip(dataset.classes, sizes, strict=True)]
         held = f"with {len(counts)} classes: {', '.join(counts[:20])}{', ...' if len(counts) > 20 else ''}"
     else:
-        held = f"a number from {dataset.y.min():,.10g} to {dataset.y.max():,.10g}"
+        held = f"a number from {_span(dataset.y)}"
     reasons = [notice.text for notice in dataset.notices if _is_about_target(notice, dataset)]
     return " ".join([f'The target is "{dataset.target}", {held}. The task is {dataset.task}.', *reasons])
+
+
+def _span(values: np.ndarray) -> str:
+    """The range, to about four digits of its width."""
+    decimals = max(3 - int(np.floor(np.log10(np.ptp(values) or 1))), 0)
+    return " to ".join(f"{round(float(end), decimals):,.15g}" for end in (values.min(), values.max()))
 
 
 def _is_about_target(notice: Notice, dataset: Dataset) -> bool:
@@ -43,7 +50,10 @@ def overview(dataset: Dataset) -> list[str]:
     ]
     if dataset.is_sparse:
         share = dataset.columns.nnz / dataset.n_rows / dataset.n_features
-        lines.append(f"It is held sparse: {dataset.columns.nnz:,} cells ({100 * share:.2g}%) are not 0.")
+        lines.append(
+            f"The table is stored as a sparse matrix: {dataset.columns.nnz:,} cells "
+            f"({100 * share:.2g}%) are not 0."
+        )
     if dataset.groups is not None:
         lines.append(f"{dataset.groups.max() + 1:,} groups, each kept whole in every split.")
     for group, members in dataset.rules.column_groups.items():
@@ -59,7 +69,7 @@ def column_table(dataset: Dataset, most: int = 100) -> str:
 
     rows = []
     for j, (name, levels) in enumerate(zip(dataset.feature_names[:most], dataset.levels, strict=False)):
-        values = dataset.columns[[j]].toarray()[0] if dataset.is_sparse else dataset.columns[j]
+        values = dense_column(dataset, j)
         known = values[~np.isnan(values)]
         span = f"{known.min():g} to {known.max():g}" if len(known) else ""
         kind = "numeric" if levels is None else f"categorical ({len(levels)})"

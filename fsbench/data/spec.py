@@ -1,4 +1,4 @@
-"""What is asked of the data layer."""
+"""The description of a dataset: where it is, how to read it, and the roles of its columns."""
 
 import re
 from dataclasses import asdict, dataclass, field
@@ -28,7 +28,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Decoys:
-    """Made-up columns to add: each a count, or a share of the real ones such as 50%."""
+    """Generated columns to add. Each kind takes a count, or a share of the real columns such as 50%."""
 
     noise: str = "0"
     shuffled: str = "0"

@@ -338,7 +338,7 @@ def test_negative_amounts_as_accountants_write_them(load):
     cells = ["($2,325.00)", "$640.42", "$ (12.50)", "-$3.00", "7.25-", "(5%)"]
     text = "amount,y\n" + "".join(f'"{cell}",{"pq"[i % 2]}\n' for i, cell in enumerate(cells))
     assert load(text).columns.tolist() == [[-2325, 640.42, -12.5, -3, -7.25, -0.05]]
-    assert load("amount;y\n(2.325,50 €);p\n640,42 €;q\n").columns.tolist() == [[-2325.5, 640.42]]
+    assert load("amount;n;y\n(2.325,50 €);1;p\n640,42 €;2;q\n").columns[0].tolist() == [-2325.5, 640.42]
 
 
 @pytest.mark.parametrize(

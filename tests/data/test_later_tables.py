@@ -180,3 +180,10 @@ def test_a_later_file_gives_its_cells_as_typed_or_parsed_with_no_target(tmp_path
     expected = pd.DataFrame({"n": [1, 2], "amount": [1200.5, np.nan], "note": ["a", np.nan]})
     pd.testing.assert_frame_equal(later.frame(["n", "amount", "note"]), expected)
     assert later.absent(["n", "other"]) == ["other"]
+
+
+def test_a_comparison_leaves_the_later_tables_dataset_alone():
+    later = source(LATER)
+    before = later.dataset().columns.copy()
+    later.differences(profile_columns(source(TRAIN, categorical=("age",)).dataset()))
+    np.testing.assert_array_equal(later.dataset().columns, before)

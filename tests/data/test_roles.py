@@ -41,8 +41,8 @@ def test_the_task_follows_from_the_values_and_is_told(load, name):
     y, task = TARGETS[name]
     data = load(table(y))
     assert data.task == task and f"The task is {task}. No `target` was named" in target_line(data)
-    quantity, classes = (load(table(y), task=task) for task in ("regression", "classification"))
-    assert np.array_equal(quantity.y, y) and quantity.y.dtype == float and not quantity.classes
+    numeric, classes = (load(table(y), task=task) for task in ("regression", "classification"))
+    assert np.array_equal(numeric.y, y) and numeric.y.dtype == float and not numeric.classes
     assert classes.n_classes == len(set(y))
 
 
@@ -187,7 +187,7 @@ def test_a_frame_is_read_as_its_file_is(load):
 
 
 @pytest.mark.parametrize("name, explained", [("friedman1", 0.7), ("linear", 0.8), ("noise-quantity", 0)])
-def test_the_true_columns_of_a_synthetic_quantity_explain_it(name, explained):
+def test_the_true_columns_of_a_synthetic_numeric_target_explain_it(name, explained):
     data = load_dataset(DataSpec(f"synthetic:{name}?rows=4000&features=12"))
     true = np.isin(data.feature_names, [copies[0] for copies in data.relevant])
     for columns, share in ((data.columns[true], explained), (data.columns[~true], 0)):
@@ -216,7 +216,7 @@ def test_a_catalogue_entry_brings_its_task_group_and_time(real_data):
     assert by_row.groups is None and by_row.feature_names == musk.feature_names
 
 
-def test_init_writes_the_options_and_methods_that_suit_a_quantity(cli):
+def test_init_writes_the_options_and_methods_that_suit_regression(cli):
     saved(planted().assign(w=np.arange(90) + 1), "t.csv")
     assert cli("init", "t.csv", "--target", "strong", "--weight", "w", "--separator", ",").exit_code == 0
     spec = load_config("config.yaml").datasets[0].spec

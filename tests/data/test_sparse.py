@@ -60,7 +60,7 @@ def test_a_table_too_large_to_be_dense_is_read_and_shown_in_little_memory(load, 
         shown, peak = " ".join([*overview(data), column_table(data)]), tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert (data.columns != X.T).nnz == 0 and "held sparse" in shown and peak < 60e6
+    assert (data.columns != X.T).nnz == 0 and "sparse matrix" in shown and peak < 60e6
 
 
 def test_a_sample_and_decoys_stay_sparse_and_leave_the_callers_matrix_alone():

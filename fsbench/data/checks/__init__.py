@@ -1,1 +1,1 @@
-"""Checks for ids, leaks and duplicate rows."""
+"""Checks for ids, leaks, duplicate rows, censoring and one-hot columns, and for drift in a later table."""

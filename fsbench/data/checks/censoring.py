@@ -18,15 +18,17 @@ _ENOUGH = 3
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ENDPOINTS = "os|pfs|dfs|rfs|efs|dss|dmfs|pfi|dfi"  # overall survival, progression-free survival and so on
 _SURE_EVENT = re.compile(
-    rf"{_ENDPOINTS}|events?|death|dead|died|deceased|mortality|vital|cens|censor(ed|ing)?|cnsr|fu?stat|"
+    r"events?|death|dead|died|deceased|mortality|vital|cens|censor(ed|ing)?|cnsr|fu?stat|"
     r"relapsed?|recur(rence|red)?|progression|progressed|fail(ed|ure)?"
 )
-_POSSIBLE_EVENT = re.compile(r"status|outcome|observed|delta|alive|survived|churn(ed)?|default(ed)?|[de]")
+_POSSIBLE_EVENT = re.compile(
+    rf"(.* )?(status|outcome|observed|delta|alive|survived|churn(ed)?|default(ed)?)( .*)?|[de]|{_ENDPOINTS}"
+)
 _SURE_TIME = re.compile(
     rf"(fu|surv|survival|event|{_ENDPOINTS}) ?(time|days|weeks|months|years)\b.*|.*follow ?up.*|lenfol|tte|"
     r"(time|days|weeks|months|years) (to|until) .+"
 )
-_LIKELY_TIME = re.compile(r"[a-z]?time|survival|stop|t")
+_LIKELY_TIME = re.compile(rf"[a-z]?time|survival|stop|t|{_ENDPOINTS}")
 _POSSIBLE_TIME = re.compile(r"duration|lifetime|days|weeks|months|years|hours")
 _FILLER = re.compile(r"in|of|overall|free|total|last|num|obs|observed")
 
@@ -36,11 +38,16 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
+def _is_numbered_letter(name: str) -> bool:
+    """`T` and `E` are a common pair of names, but `T3` and `E12` are merely numbered columns."""
+    return len(name) > 1 and sum(map(len, _words(name))) == 1
+
+
 def _event_strength(name: str) -> int:
     words = _words(name)
     if any(map(_SURE_EVENT.fullmatch, words)):
         return 2
-    return int(any(_POSSIBLE_EVENT.fullmatch(word) and (len(word) > 1 or len(name) == 1) for word in words))
+    return int(bool(_POSSIBLE_EVENT.fullmatch(" ".join(words))) and not _is_numbered_letter(name))
 
 
 def _time_strength(name: str) -> int:
@@ -48,12 +55,10 @@ def _time_strength(name: str) -> int:
     if _SURE_TIME.fullmatch(" ".join(_words(name))):
         return 3
     words = [word for word in _words(name) if not (_FILLER.fullmatch(word) or _SURE_EVENT.fullmatch(word))]
-    likely = [bool(_LIKELY_TIME.fullmatch(word)) and (len(word) > 1 or len(name) == 1) for word in words]
-    if not words or not all(
-        is_likely or _POSSIBLE_TIME.fullmatch(w) for is_likely, w in zip(likely, words, strict=True)
-    ):
-        return 0
-    return 2 if any(likely) else 1
+    strengths = [
+        2 if _LIKELY_TIME.fullmatch(word) else int(bool(_POSSIBLE_TIME.fullmatch(word))) for word in words
+    ]
+    return max(strengths) if strengths and all(strengths) and not _is_numbered_letter(name) else 0
 
 
 def _could_be_times(values: np.ndarray) -> bool:
@@ -111,7 +116,7 @@ def _target_is_the_event(dataset: Dataset, states: np.ndarray) -> list[Notice]:
     time = max(times, key=lambda name: (_affinity(name, event), _time_strength(name)))
     harm = "Read as classes, a row that was followed only briefly counts as one that never had the event."
     reason = "it looks like a follow-up time, which ends when the event happens"
-    return [_censored(time, event, harm), *(_leak(name, reason) for name in times)]
+    return [_censored(time, event, harm), *(leak_notice([name], reason) for name in times)]
 
 
 def _target_is_the_time(dataset: Dataset) -> list[Notice]:
@@ -128,7 +133,7 @@ def _target_is_the_time(dataset: Dataset) -> list[Notice]:
     harm = "Read as a plain number, the time of a censored row counts as if the event had happened then."
     reason = "it looks like an event flag, which is known only when follow-up ends"
     strongest = [name for name in events if name == event or _event_strength(name) == 2]
-    return [_censored(time, event, harm), *(_leak(name, reason) for name in strongest)]
+    return [_censored(time, event, harm), *(leak_notice([name], reason) for name in strongest)]
 
 
 def _other_endpoints(dataset: Dataset) -> list[Notice]:
@@ -143,10 +148,11 @@ def _other_endpoints(dataset: Dataset) -> list[Notice]:
                 f"it equals the follow-up time in {same.mean():.0%} of the rows, as another "
                 "endpoint's time does"
             )
-            notices.append(_leak(name, reason))
-    for name, column in zip(dataset.feature_names, dataset.columns, strict=True):
-        if times and _event_strength(name) == 2 and _could_be_events(column):
-            notices.append(_leak(name, "it looks like the event flag of another endpoint"))
+            notices.append(leak_notice([name], reason))
+    for name, column in zip(dataset.feature_names, dataset.columns, strict=True) if times else ():
+        is_named_so = _event_strength(name) == 2 or re.match(rf"({_ENDPOINTS})\b", " ".join(_words(name)))
+        if is_named_so and _could_be_events(column):
+            notices.append(leak_notice([name], "it looks like the event flag of another endpoint"))
     return notices
 
 
@@ -156,7 +162,3 @@ def _censored(time: str, event: str, harm: str) -> Notice:
         f"{harm} For a survival analysis, use --target {shlex.quote(time)} --event {shlex.quote(event)}."
     )
     return Notice("censored", text, (time, event))
-
-
-def _leak(name: str, reason: str) -> Notice:
-    return leak_notice([name], reason)

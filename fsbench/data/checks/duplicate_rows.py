@@ -1,4 +1,4 @@
-"""Rows that were pasted in more than once, as oversampling before an export leaves them."""
+"""Duplicate rows, such as oversampling before an export leaves."""
 
 from collections.abc import Collection
 
@@ -11,9 +11,9 @@ _COINCIDENCES = 0.01  # how many pairs of rows may be expected to be as alike by
 
 
 def originals(dataset: Dataset, ignored: Collection[str] = ()) -> np.ndarray | None:
-    """For each row, the first row that it copies, or itself. None if there are no copies to speak of.
+    """For each row, the first row that it copies, or itself. None if copies are too few to matter.
 
-    The `ignored` columns may differ. Rows that coincide because the columns have few values are no copies.
+    The `ignored` columns may differ. Rows that coincide because the columns have few values are not copies.
     """
     compared = [j for j, name in enumerate(dataset.feature_names) if name not in ignored]
     _, firsts, kinds, counts = np.unique(
@@ -46,7 +46,7 @@ def fingerprints(dataset: Dataset, compared: list[int]) -> np.ndarray:
 def improbable_rows(
     dataset: Dataset, compared: list[int], distinct: np.ndarray, asked: np.ndarray
 ) -> np.ndarray:
-    """Which of the distinct rows would hardly come about twice, were the columns independent."""
+    """Which of the distinct rows would be very unlikely to occur twice if the columns were independent."""
     limit = np.log(_COINCIDENCES / len(distinct) ** 2)
     if dataset.is_sparse:
         filled = dataset.columns[compared][:, distinct] != 0

@@ -15,7 +15,7 @@ _FEWEST_ROWS = 8  # on either side of a contrast
 _RANK_CORRELATION = 0.99
 _MISSINGNESS_CORRELATION = 0.75
 _NEGLIGIBLE_CHANCE = 1e-12
-_TIGHT = 4.2  # the distance of two classes, over the sum of their spreads
+_TIGHT = 4.2  # the distance between two classes, over the sum of their standard deviations
 _ROWS_BEYOND_DOUBT = 500
 
 

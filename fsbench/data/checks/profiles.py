@@ -220,7 +220,7 @@ def _letters(level: str) -> str:
 def _level_shift(
     name: str, profile: Profile, counts: dict[str, int], alpha: float, large_psi: float
 ) -> Difference | None:
-    """Compare the shares of the common levels. A level that is named by luck would overstate its share."""
+    """Compare the shares of the common levels. A level that was only just named has an overstated share."""
     common = [level for level, count in profile["levels"].items() if count >= 2 * _ROWS_PER_LEVEL]
     before = np.array([profile["levels"][level] for level in common])
     now = np.array([counts.get(level, 0) for level in common])

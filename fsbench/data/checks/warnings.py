@@ -62,13 +62,13 @@ def suspicions_of(dataset: Dataset) -> list[Notice]:
     if dataset.n_rows > _ROWS_LOOKED_AT:
         drawn = np.random.default_rng(0).choice(dataset.n_rows, _ROWS_LOOKED_AT, replace=False)
         sample = dataset.take(np.sort(drawn))
-    for j in _worth_a_look(sample):
+    for j in _columns_to_check(sample):
         name, nominal, seen = dataset.feature_names[j], dataset.levels[j] is not None, dense_column(sample, j)
         if np.isnan(seen).all() and np.isnan(dense_column(dataset, j)).all():
             found["empty"].append(name)
             continue
         may_identify = not (seen % 1 > 0).any() and len(np.unique(seen)) >= 5
-        kind = _identifies(dense_column(dataset, j), dataset, name, nominal) if may_identify else None
+        kind = _id_kind(dense_column(dataset, j), dataset, name, nominal) if may_identify else None
         if kind and not (kind == "repeats" and dataset.groups is not None):
             found[kind].append(name)
         if (
@@ -106,15 +106,16 @@ def _copy_notices(dataset: Dataset, ids: list[str]) -> list[Notice]:
     return [Notice("copies", _MESSAGES["copies"].format(copies, dataset.n_rows))]
 
 
-def _worth_a_look(sample: Dataset) -> Sequence[int]:
-    """Every column; but a sparse one tells little unless it is filled in wherever the target is unusual."""
+def _columns_to_check(sample: Dataset) -> Sequence[int]:
+    """Every column of a dense table. A sparse column can leak only if most minority rows are non-zero."""
     if not sample.is_sparse:
         return range(sample.n_features)
     unusual = sample.n_rows - np.unique(sample.y, return_counts=True)[1].max()
     return np.flatnonzero(np.diff(sample.columns.indptr) >= 0.9 * unusual).tolist()
 
 
-def _identifies(column: np.ndarray, dataset: Dataset, name: str, nominal: bool) -> str | None:
+def _id_kind(column: np.ndarray, dataset: Dataset, name: str, nominal: bool) -> str | None:
+    """Returns "id" if the column identifies rows, "repeats" if it identifies subjects, and otherwise None."""
     known = ~np.isnan(column)
     values, codes = np.unique(column[known], return_inverse=True)
     n, named = len(codes), bool(_ID_NAME.search(name))

@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin."""
+"""Delimited text, such as CSV and TSV."""
 
 import csv
 import io
@@ -44,7 +44,7 @@ def _given_separator(typed: str) -> str:
 
 
 def _sniff(text: str) -> str:
-    # The end is the table's; a title at the start could mislead.
+    # The sample comes from the end, since a title above the table could mislead.
     lines = [line.strip(" ") for line in text[-_SAMPLE:].splitlines() if line.strip()]
     sample = "\n".join(lines[len(lines) // 3 :][-30:])
     if set(sample).intersection(_SEPARATORS.values()) <= {","}:
@@ -56,7 +56,7 @@ def _sniff(text: str) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Block by block, since StringIO takes four bytes a letter."""
+    """Block by block, since StringIO takes four bytes per character."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)

@@ -31,7 +31,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> RawTable:
         sheet = _open_sheet(book, _named(options.sheet, book.sheet_names))
     rows = sheet.to_python(skip_empty_area=False)
     try:
-        table = table_from_rows(((i, list(map(_typed, row))) for i, row in enumerate(rows, 1)), options)
+        table = table_from_rows(((i, list(map(_as_text, row))) for i, row in enumerate(rows, 1)), options)
     except InputError as error:
         raise InputError(f'Sheet "{sheet.name}": {error}') from None
     table.choices.insert(0, f"sheet: {sheet.name}")
@@ -63,5 +63,5 @@ def _named(typed: str, names: list[str]) -> str:
     raise InputError(f'There is no sheet "{typed}". {suggest(typed, names)}')
 
 
-def _typed(cell: object) -> str:
+def _as_text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -1,4 +1,4 @@
-"""From a DataFrame or a matrix to a table. Text in a frame is typed as it is in a text file."""
+"""From a DataFrame or a matrix to a table. Text in a frame is parsed by the rules of a text file."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fsbench.data.parsing.numbers import MARKERS, judge_mixture, parse_numbers
+from fsbench.data.parsing.numbers import MARKERS, flag_mixed_column, parse_numbers
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.parsing.sparse import SparseColumns
 from fsbench.data.spec import ReadOptions
@@ -91,13 +91,13 @@ def _read_text(table: RawTable, j: int, cells: np.ndarray, options: ReadOptions)
         numbers, _ = parse_numbers(pa.chunked_array([found], pa.string()), options.decimal, ",")
     except UnicodeError:
         raise InputError(f'Column "{table.names[j]}" holds text that is not valid Unicode.') from None
-    gaps = {"", "?", *(text.strip().lower() for text in options.missing)}
-    absent = np.array([cell.lower() in gaps for cell in found], bool)
+    markers = {"", "?", *(text.strip().lower() for text in options.missing)}
+    absent = np.array([cell.lower() in markers for cell in found], bool)
     is_text = np.isnan(numbers) & ~absent & np.array([cell.lower() not in MARKERS for cell in found], bool)
     table.values[j] = np.where(absent, np.nan, numbers)[codes]
     if is_text.any():
         cells[absent[codes]] = None
-        judge_mixture(table, j, cells, is_text[codes])
+        flag_mixed_column(table, j, cells, is_text[codes])
         table.set_text(j, cells)
 
 

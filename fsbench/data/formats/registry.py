@@ -30,7 +30,7 @@ _FORMAT_OF = {suffix: name for name, suffixes in FORMATS.items() for suffix in s
 _REFUSED = (".pkl", ".pickle", ".joblib", ".npy", ".npz", ".json", ".rds", ".rdata", ".sav", ".h5")
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK = 64_000_000
-# Lines that give the other text formats away
+# Lines that identify the other text formats
 _SIGNATURES = {
     "libsvm": re.compile(r"(?m)(^[+-]?[\d.]++([ \t]++(qid|\d++):[-+.\deE]++)++[ \t]*+(#.*+)?\r?\n){2}"),
     "arff": re.compile(r"(?im)^[ \t]*+@attribute\s"),
@@ -68,10 +68,11 @@ def read_file(path: Path, options: ReadOptions) -> RawTable:
         return read_bytes(_unpacked(path, member), suffix, options)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except Exception as error:  # each format's library has its own kinds for a damaged file
+    except Exception as error:  # each format's library raises its own errors for a damaged file
         cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
         raise InputError(
-            f"{path} cannot be read ({cause}). Is it whole, and what its name says? If not, set `format`."
+            f"{path} cannot be read ({cause}). Is it complete, and in the format that its extension says? "
+            "If not, set `format`."
         ) from None
 
 

@@ -1,4 +1,4 @@
-"""A file's cells as they were typed, in far less memory than Python's strings take."""
+"""A file's cells as text, in far less memory than Python's strings take."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ def gather_cells(rows: Iterator[Row], header: list[str], top: int) -> Cells:
             if len(cells) < named or any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"Row {number} has {len(cells)} cell(s), but row {top} has {named} columns. "
-                    "Mend the row, or set `header` or `separator`."
+                    "Correct the row, or set `header` or `separator`."
                 )
             cells = (cells + [""] * width)[:width]
         waiting += cells

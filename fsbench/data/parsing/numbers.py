@@ -1,4 +1,4 @@
-"""Numbers as people type them, for a whole table's cells at once."""
+"""Parsing a whole table's numbers at once, with currency signs, percent signs and either decimal mark."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ MARKERS = (
     *("", "?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "."),
     *("#n/a", "<na>", "#null!", "\\n"),
 )
+STRAY_TEXT_REMEDY = "Correct it, list it under `missing`, or name the column under `categorical` or `drop`."
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SIGNS = r"[$€£¥%]"
@@ -79,7 +80,7 @@ def _decimal_mark(cells: pa.ChunkedArray, odd: pa.ChunkedArray, separator: str) 
     return "," if commas > points else "."
 
 
-def judge_mixture(table: RawTable, j: int, typed: np.ndarray, is_text: np.ndarray) -> None:
+def flag_mixed_column(table: RawTable, j: int, typed: np.ndarray, is_text: np.ndarray) -> None:
     """Text among numbers is a mistake, unless it looks like further categories, as in 2, 3, 4, 5+."""
     numbers, n_text, first = table.values[j][~np.isnan(table.values[j])], is_text.sum(), is_text.argmax()
     row = table.place(int(first))
@@ -91,9 +92,6 @@ def judge_mixture(table: RawTable, j: int, typed: np.ndarray, is_text: np.ndarra
                 "If it means a missing value, list it under `missing`."
             )
     elif n_text <= max(2, len(numbers) / 10) or len(np.unique(numbers)) > 10 >= len(set(typed[is_text])):
-        table.problems[j] = (
-            f"{place}, but {len(numbers):,} other cells there are. "
-            "Mend it, list it under `missing`, or name the column under `categorical` or `drop`."
-        )
+        table.problems[j] = f"{place}, but {len(numbers):,} other cells there are. {STRAY_TEXT_REMEDY}"
     else:
         table.remarks[j] = f"{place}, like {n_text - 1:,} more, so the column is read as categories."

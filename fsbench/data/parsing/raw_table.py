@@ -1,4 +1,4 @@
-"""A file's columns before any has a role: the readers' draft of a Dataset, which stays in this package."""
+"""A table as a reader gives it, before its columns have roles. It never leaves this package."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -34,8 +34,10 @@ class RawTable:
     # float64 (columns, rows), or SparseColumns; NaN is missing; a column in `levels` holds codes
     values: Any
     levels: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    declared: set[int] = field(default_factory=set)  # nominal by the file's own word
-    unusable: dict[int, str] = field(default_factory=dict)  # what they hold: dates, say
+    declared: set[int] = field(default_factory=set)  # the columns that the file declares nominal
+    unusable: dict[int, str] = field(
+        default_factory=dict
+    )  # columns that cannot be features, and why, such as "dates"
     problems: dict[int, str] = field(default_factory=dict)  # errors, unless dropped or called categorical
     remarks: dict[int, str] = field(default_factory=dict)  # warnings, if the column is used
     spelling: Callable[[int], np.ndarray] | None = None  # a numeric column's cells as they were typed
@@ -46,11 +48,15 @@ class RawTable:
     row_names: list[str] | None = None
     row_numbers: Sequence[int] | None = None  # in the file
     repeats: dict[int, int] = field(default_factory=dict)  # a renamed column, and the first of its name
-    roles: dict[str, str] = field(default_factory=dict)  # the group, time or weight that the source declares
+    roles: dict[str, str] = field(
+        default_factory=dict
+    )  # the event, group, time or weight that the source declares
     task: str | None = None  # of the declared target
     targets: list[str] = field(default_factory=list)  # as the source declares them
     needs_target: bool = False  # whether the last column would be a poor guess
-    ignored: list[str] = field(default_factory=list)  # no features, by the source's word
+    ignored: list[str] = field(
+        default_factory=list
+    )  # the columns that the source declares not to be features
     sparse: bool = False  # whether an absent column is all zeros
     relevant: tuple[tuple[str, ...], ...] = ()
     origin: dict[str, str] = field(default_factory=dict)
@@ -75,8 +81,14 @@ class RawTable:
         block = self.values[columns[0] : columns[-1] + 1] if is_run else self.values[columns]
         return np.ascontiguousarray(block if len(rows) == self.n_rows else block.take(rows, axis=1))
 
+    def column(self, j: int) -> "RawTable":
+        """A copy of column j, as a table of its own."""
+        levels = {0: self.levels[j]} if j in self.levels else {}
+        spelling = (lambda _: self.typed(j)) if self.spelling else None
+        return RawTable([self.names[j]], np.array([self.values[j]]), levels, spelling=spelling)
+
     def append(self, other: "RawTable", columns: list[int], rows: np.ndarray) -> None:
-        """Add columns of another table. `rows` holds its row for each of ours, or -1 for none."""
+        """Add columns of another table. For each row here, `rows` holds the other table's row, or -1."""
         added = np.array([np.where(rows < 0, np.nan, other.values[j][rows]) for j in columns])
         start, spelling = len(self.names), self.spelling
         if isinstance(self.values, SparseColumns):

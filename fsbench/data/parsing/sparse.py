@@ -1,4 +1,4 @@
-"""A table that is mostly zeros, while its columns get their roles."""
+"""The values of a sparse table, until its columns have their roles."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""From rows of typed cells, as a text file or a sheet holds them, to a table."""
+"""From the rows of a text file or a sheet to a table: its header, row names and column types."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import numpy as np
 
 from fsbench.data.parsing.cells import CELLS_PER_CHUNK, Cells, gather_cells
 from fsbench.data.parsing.header import Row, has_no_numbers, header_position, looks_like_data, position_of_row
-from fsbench.data.parsing.numbers import MARKERS, judge_mixture, parse_numbers
+from fsbench.data.parsing.numbers import MARKERS, flag_mixed_column, parse_numbers
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.spec import ReadOptions
 from fsbench.errors import InputError
@@ -47,7 +47,7 @@ def table_from_rows(
     if options.transpose:
         table = _transposed(cells, names, options, separator)
     else:
-        table = _typed(cells, names, has_header, options, separator)
+        table = _parse_columns(cells, names, has_header, options, separator)
     table.choices.append(f"header: row {top}" if has_header else "header: none")
     if not has_header and options.header is None and not headerless:
         table.warnings.append(
@@ -76,7 +76,9 @@ def _transposed(cells: Cells, samples: list[str], options: ReadOptions, separato
     if not kept or (is_note.any() and (values[0] % 1 > 0).mean() > 0.5):
         raise InputError("With `transpose`, it needs a column of names first, and then a column per sample.")
     _refuse_totals(cells, values, list(range(cells.width)), samples)
-    table = _typed(cells.transposed(kept, [samples[j] for j in kept]), names, True, options, separator)
+    table = _parse_columns(
+        cells.transposed(kept, [samples[j] for j in kept]), names, True, options, separator
+    )
     table.choices.append("transposed")
     if notes := [samples[j] for j in range(1, cells.width) if is_note[j]]:
         table.notes.append(f"Left out {quoted(notes)}: text, where the samples hold numbers.")
@@ -85,7 +87,7 @@ def _transposed(cells: Cells, samples: list[str], options: ReadOptions, separato
     return table
 
 
-def _typed(
+def _parse_columns(
     cells: Cells, names: list[str], has_header: bool, options: ReadOptions, separator: str
 ) -> RawTable:
     flat, decimal = parse_numbers(cells.flat, options.decimal, separator)
@@ -117,7 +119,7 @@ def _typed(
         if is_text[j].any():
             typed = cells.column(j)
             typed[absent[j]] = None
-            judge_mixture(table, position, typed, is_text[j])
+            flag_mixed_column(table, position, typed, is_text[j])
             table.set_text(position, typed)
     return table
 

@@ -1,1 +1,1 @@
-"""Giving columns their roles: target, group, time, weight or feature."""
+"""Giving columns their roles: target, event, group, time, weight, fold or feature."""

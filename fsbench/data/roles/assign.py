@@ -14,7 +14,7 @@ from fsbench.data.roles.features import check_magnitudes, usable_features
 from fsbench.data.roles.rows import fold_codes, group_codes, row_weights, time_ranks, used_rows
 from fsbench.data.roles.rules import resolve_rules
 from fsbench.data.roles.survival import check_outcomes, event_flags, read_events, read_follow_up
-from fsbench.data.roles.target import against_the_rest, label_warnings, settle_task, target_values
+from fsbench.data.roles.target import against_the_rest, decide_task, label_warnings, target_values
 from fsbench.data.sources.decoys import with_decoys
 from fsbench.data.spec import DataSpec
 from fsbench.errors import InputError
@@ -46,7 +46,7 @@ def find_column(table: RawTable, typed: str, role: str) -> int:
 
 
 def _find_all(table: RawTable, typed: Iterable[str], role: str) -> set[int]:
-    # A comma separates names, unless a column has it in its own.
+    # A comma separates names, unless it is part of a column's name.
     names = (
         part for text in typed for part in ([text] if match_name(text, table.names) else text.split(","))
     )
@@ -119,7 +119,7 @@ def _plain_target(
     if j in table.remarks:
         table.warnings.append(table.remarks[j])
     declared = table.task if table.targets == [name] and not spec.relabel else None
-    notices = settle_task(table, j, spec.task or (CLASSIFICATION if categorical else declared), spec.relabel)
+    notices = decide_task(table, j, spec.task or (CLASSIFICATION if categorical else declared), spec.relabel)
     if not spec.target and not table.targets:
         guess = "No `target` was named, so the last column is taken."
         notices.insert(0, Notice("note", guess, (name,)))
@@ -156,7 +156,7 @@ def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[
     }
     # A declared event belongs to the declared target.
     is_other_target = "target" in roles and table.names[roles["target"]] not in table.targets
-    for role, declared in table.roles.items():  # these give way to whatever the user says of their columns
+    for role, declared in table.roles.items():  # the user's own choices take precedence
         j = find_column(table, declared, role)
         if (
             role == "event"
@@ -178,11 +178,11 @@ def _single_roles(table: RawTable, spec: DataSpec, dropped: set[int], kept: set[
         if both and _COMPATIBLE.isdisjoint([(one, other), (other, one)]):
             raise InputError(f'Column "{table.names[min(both)]}" is {one}, so it cannot also be {other}.')
     first = table.repeats.get(roles["target"], roles["target"])
-    namesakes = {first, *(j for j in table.repeats if table.repeats[j] == first)}
-    if twins := sorted(namesakes - dropped - set(roles.values())):
+    same_name = {first, *(j for j in table.repeats if table.repeats[j] == first)}
+    if duplicates := sorted(same_name - dropped - set(roles.values())):
         raise InputError(
             f'The target has the duplicate name "{table.names[first]}". Rename one of its columns, or leave '
-            f"out {quoted([table.names[j] for j in twins])} with `drop`."
+            f"out {quoted([table.names[j] for j in duplicates])} with `drop`."
         )
     return roles
 

@@ -27,7 +27,7 @@ def name_like(table: RawTable, training_table: RawTable, train: Dataset) -> None
     if table.has_names and training_table.has_names:
         return
     outcomes = {train.target, train.roles.get("event")}
-    ours, theirs = (
+    training_columns, test_columns = (
         [
             j
             for j, name in enumerate(each.names)
@@ -35,17 +35,18 @@ def name_like(table: RawTable, training_table: RawTable, train: Dataset) -> None
         ]
         for each in (training_table, table)
     )
-    if table.has_names and {table.names[j] for j in theirs} <= set(training_table.names):
+    if table.has_names and {table.names[j] for j in test_columns} <= set(training_table.names):
         return
     if len(table.names) == len(training_table.names) and not table.attached:
-        ours = theirs = list(range(len(table.names)))
-    if len(ours) != len(theirs):
+        training_columns = test_columns = list(range(len(table.names)))
+    if len(training_columns) != len(test_columns):
         raise InputError(
-            f"It has {len(theirs):,} columns, and the training table has {len(ours):,}. The columns of an "
+            f"It has {len(test_columns):,} columns, and the training table has {len(training_columns):,}. "
+            "The columns of an "
             "array are matched by position, so give all of them, or use DataFrames."
         )
-    for our, their in zip(ours, theirs, strict=True):
-        table.names[their] = training_table.names[our]
+    for in_training, in_test in zip(training_columns, test_columns, strict=True):
+        table.names[in_test] = training_table.names[in_training]
 
 
 def external_rows(table: RawTable, training_table: RawTable, train: Dataset, positive: bool) -> Dataset:

@@ -16,7 +16,7 @@ from fsbench.names import quoted
 def usable_features(
     table: RawTable, candidates: list[int], categorical: set[int], kept: set[int], timed: bool
 ) -> tuple[list[int], list[Notice]]:
-    """The features among `candidates`, and a notice of kind "unusable" for each sort of the others."""
+    """The features among `candidates`, and a notice of kind "unusable" per reason to leave others out."""
     features, left_out = [], dict[str, list[str]]()
     for j in candidates:
         if j in categorical:
@@ -41,7 +41,7 @@ def usable_features(
 def _left_out(content: str, names: list[str], timed: bool) -> Notice:
     text = (
         f"Left out {quoted(names, 30)}: {content}. Name a column under `categorical` to use it, "
-        "or under `drop` to quiet this."
+        "or under `drop` to silence this warning."
     )
     if content == "dates" and not timed:
         text += " If the future is to be predicted from the past, name it as the `time`."
@@ -56,7 +56,7 @@ def _unusable_text(table: RawTable, j: int) -> str | None:
         return "dates"
     if len(levels) > max(n / 4, 10) and np.mean([len(level.split()) for level in sample]) >= 3:
         return "free text"
-    return "another value in every row, as in an id" if len(levels) == n >= 10 else None
+    return "a different value in every row, as in an id" if len(levels) == n >= 10 else None
 
 
 def check_magnitudes(columns: Any, names: tuple[str, ...]) -> None:
@@ -65,5 +65,5 @@ def check_magnitudes(columns: Any, names: tuple[str, ...]) -> None:
     for j in np.flatnonzero((abs(columns) > MAX_MAGNITUDE).sum(axis=1)):
         raise InputError(
             f'Column "{names[j]}" holds infinity, or a number past the limit of {MAX_MAGNITUDE:g}. '
-            "Mend it, or name the column under `drop`."
+            "Correct it, or name the column under `drop`."
         )

@@ -29,7 +29,7 @@ def join_labels(table: RawTable, spec: DataSpec) -> None:
     labels = read_file(path, options)
     own, key = _key_columns(table, labels, path)
     samples = _names(table, own)
-    if key != _ROW_NAMES and labels.names[key] in samples:  # its first row is a sample, and no header
+    if key != _ROW_NAMES and labels.names[key] in samples:  # its first row is a sample, not a header
         labels = read_file(path, replace(options, header=0))
     rows = _rows_of(samples, _names(labels, key))
     _refuse_conflicts(labels, key, {samples[i] for i in np.flatnonzero(rows >= 0)}, path)
@@ -52,19 +52,20 @@ def _names(table: RawTable, j: int) -> list[str]:
 def _key_columns(table: RawTable, labels: RawTable, path: Path) -> tuple[int, int]:
     """The column of each table that holds the sample names: the pair that has most names in common."""
     if table.row_names:
-        ours = [_ROW_NAMES]
+        own_keys = [_ROW_NAMES]
     else:
-        ours = [0, *(j for j, name in enumerate(table.names) if j and name in labels.names)]
-    theirs = range(_ROW_NAMES if labels.row_names else 0, min(len(labels.names), 1000))
-    sets = {key: {_folded(name) for name in _names(labels, key) if name} for key in theirs}
+        own_keys = [0, *(j for j, name in enumerate(table.names) if j and name in labels.names)]
+    label_keys = range(_ROW_NAMES if labels.row_names else 0, min(len(labels.names), 1000))
+    sets = {key: {_folded(name) for name in _names(labels, key) if name} for key in label_keys}
     shared: dict[tuple[int, int], int] = {}
-    for own in ours:
+    for own in own_keys:
         names = set(map(_folded, _names(table, own)))
-        shared |= {(own, key): len(names & sets[key]) for key in theirs}
+        shared |= {(own, key): len(names & sets[key]) for key in label_keys}
     own, key = max(shared, key=lambda pair: shared[pair])
     if shared[own, key] < 2:
         raise InputError(
-            f"No column of {path} holds the samples' names, such as {quoted(_names(table, ours[0])[:3])}. "
+            f"No column of {path} holds the samples' names, such as "
+            f"{quoted(_names(table, own_keys[0])[:3])}. "
             "The names are a table's first column or, with `transpose`, its header."
         )
     return own, key

@@ -89,7 +89,7 @@ def _usual_event_labels(name: str, labels: Sequence[str]) -> tuple[str, ...]:
     raise InputError(
         f'The event column "{name}" holds {quoted(labels, _MOST_STATES)}. Name the value that '
         "means the event "
-        "with `positive` (--positive). Every other value then counts as censored."
+        "with `positive` (--positive on the command line). Every other value then counts as censored."
     )
 
 

@@ -1,4 +1,4 @@
-"""Whether a target holds classes or a quantity, and its values."""
+"""Whether a target is for classification or regression, and its values."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ _MOST_CODES = 100
 
 
 def find_class(typed: str, classes: Sequence[str], target: str, noun: str = "class") -> str:
-    """The class that `typed` means, be it spelt as in the file (1.0) or as fsbench prints it (1)."""
+    """The class that `typed` means, whether it is spelt as in the file (1.0) or as fsbench prints it (1)."""
     cell = composed(typed.strip())
     label = next((form for form in (cell, plain_label(cell)) if form in classes), None)
     if label is None and not cell.lstrip("+-")[:1].isdigit():  # folding would make -1 and 1 one name
@@ -31,8 +31,8 @@ def against_the_rest(dataset: Dataset, typed: str) -> Dataset:
     """The dataset with two classes, of which the second is the named one."""
     if not dataset.classes:
         raise InputError(
-            f'--positive names a class, but the target "{dataset.target}" is read as a number (regression). '
-            "Leave it out, or add --task classification."
+            f'`positive` names a class, but the target "{dataset.target}" is read as a number (regression). '
+            "Leave it out, or set `task` to classification."
         )
     label = find_class(typed, dataset.classes, dataset.target)
     others = [other for other in dataset.classes if other != label]
@@ -40,22 +40,23 @@ def against_the_rest(dataset: Dataset, typed: str) -> Dataset:
     return replace(dataset, y=y, classes=(others[0] if len(others) == 1 else f"not {label}", label))
 
 
-def settle_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str, str]) -> list[Notice]:
-    """Leave column j nominal if it holds classes, and numeric if it is a quantity."""
+def decide_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str, str]) -> list[Notice]:
+    """Leave column j nominal if it holds classes, and numeric for regression."""
     name = table.names[j]
     if task == REGRESSION:
         if relabel:
             raise InputError("`relabel` renames classes, and with `task: regression` there are none.")
         if not table.make_numeric(j):
             raise InputError(
-                f'The target "{name}" holds text ({quoted(table.levels[j], 3)}), so it is no quantity. '
+                f'The target "{name}" holds text ({quoted(table.levels[j], 3)}), so it cannot be used for '
+                "regression. "
                 "Name another `target`, or leave `task` out."
             )
         return []
     values = table.values[j][~np.isnan(table.values[j])]
     distinct, sizes = np.unique(values, return_counts=True)
     guessed, numeric = task != CLASSIFICATION and not relabel, j not in table.levels
-    if guessed and numeric and _is_quantity(distinct, sizes):
+    if guessed and numeric and _looks_continuous(distinct, sizes):
         reason = (
             f"It has {len(distinct):,} distinct numbers in {len(values):,} rows; "
             "if they are classes, set `task` to classification."
@@ -75,21 +76,25 @@ def settle_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str,
         _relabel(table, j, relabel)
     if not (guessed and numeric and len(distinct) > 2):
         return []
-    advice = "a quantity, set `task` to regression."
+    advice = "set `task` to regression."
     if len(distinct) > _FEW_LEVELS:
         return [
-            Notice("warning", f'The target "{name}" is taken as {len(distinct)} classes. If it is {advice}')
+            Notice(
+                "warning",
+                f'The target "{name}" is taken as {len(distinct)} classes. If it is a numeric '
+                f"target, {advice}",
+            )
         ]
-    return [Notice("note", f"If its numbers are {advice}", (name,))]
+    return [Notice("note", f"If its numbers are measurements or counts, {advice}", (name,))]
 
 
-def _is_quantity(distinct: np.ndarray, sizes: np.ndarray) -> bool:
+def _looks_continuous(distinct: np.ndarray, sizes: np.ndarray) -> bool:
     count, n = len(distinct), sizes.sum()
     if (distinct != np.floor(distinct)).any():
         return bool(count > min(10, max(n / 2, 2)))
     if count <= _FEW_LEVELS:
         return bool(count > max(10, n / 2))
-    # Many classes are numbered from 0 or 1 without a gap, and are of like size. Counts and prices are not.
+    # Many classes are numbered from 0 or 1 consecutively, and are of similar size. Counts and prices are not.
     numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == count - 1
     return not (numbered and count <= min(_MOST_CODES, n / 5) and sizes.min() >= sizes.mean() / 2)
 

@@ -1,1 +1,1 @@
-"""Where datasets come from: the catalogue, OpenML, UCI and generators."""
+"""Where datasets come from: the catalogue, OpenML, UCI, pinned files and generators."""

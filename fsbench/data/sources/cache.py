@@ -1,6 +1,6 @@
 """Downloads kept on disk: a JSON record each, and the bytes under their own SHA-256.
 
-Both are written whole, the record last, so a reader sees the old entry or the new one.
+Both are written atomically, the record last, so a reader sees the old entry or the new one.
 """
 
 import hashlib

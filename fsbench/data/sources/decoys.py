@@ -1,4 +1,4 @@
-"""Made-up columns, by which a study sees how often a selector keeps what it should not."""
+"""Decoys: generated columns that show how often a selector keeps an irrelevant or a redundant feature."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,7 +21,7 @@ def with_decoys(dataset: Dataset, decoys: Decoys) -> Dataset:
     blocks, names, levels = [dataset.columns], list[str](), list(dataset.levels)
     for kind, count in counts.items():
         random = random_stream((0,), f"{kind} decoys")
-        sources = np.resize(random.permutation(_worth_copying(dataset)), count)
+        sources = np.resize(random.permutation(_varying_columns(dataset)), count)
         blocks.append((_sparse if dataset.is_sparse else _dense)(dataset, kind, sources, random))
         for number, j in enumerate(sources, 1):
             origin = "" if kind == "noise" else f":{dataset.feature_names[j]}"
@@ -51,7 +51,7 @@ def _check_size(dataset: Dataset, width: int) -> None:
         raise InputError(f"With these `decoys`: {error}") from None
 
 
-def _worth_copying(dataset: Dataset) -> np.ndarray:
+def _varying_columns(dataset: Dataset) -> np.ndarray:
     varying = np.flatnonzero(~dataset.constant)
     return varying if len(varying) else np.arange(dataset.n_features)
 
