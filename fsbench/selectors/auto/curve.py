@@ -25,6 +25,7 @@ from fsbench.selectors.problem import Problem
 __all__ = ["Job", "Margins", "Point", "SizeCurve", "has_curve", "size_curve"]
 
 _FIRST_SIZES, _FIRST_SIZES_IF_COSTLY = (1, 2, 3, 4, 6, 8), (4, 8)
+_LATER_SIZES = (12, 16, 24, 32, 48, 64)  # beyond these, and for a costly model, sizes double
 _FINEST_STEP = 1.3  # sizes that differ by less than this factor have no size tried between them
 _COSTLY_SUBSETS, _FEWEST_COSTLY_SUBSETS, _MOST_COSTLY_FITS = 12, 6, 100
 
@@ -192,9 +193,9 @@ def _climb(curve: SizeCurve, n_reserved: int) -> SizeCurve:
         if spare < 1:
             break
         if sizes[-1] < largest and not _is_flat(curve, sizes[-1]):
-            new = [largest if spare < 2 else min(2 * sizes[-1], largest)]
+            new = [largest if spare < 2 else _next_size(sizes[-1], largest, is_costly)]
         else:
-            new = _between(sizes, [curve.recommended_size, curve.cautious_size])[: 1 if is_costly else None]
+            new = _size_below(curve.recommended_size, sizes)
     return curve
 
 
@@ -211,11 +212,12 @@ def _is_flat(curve: SizeCurve, top_size: int) -> bool:
     return curve.recommended_size < top_size and losses.mean() <= curve.cautious_margin
 
 
-def _between(sizes: list[int], chosen: list[int]) -> list[int]:
-    """For each chosen size, the size midway to the next smaller one that was scored, if there is room."""
-    middles = []
-    for size in chosen:
-        below = max((other for other in sizes if other < size), default=0)
-        if size > max(below + 1, _FINEST_STEP * below):
-            middles.append((below + size) // 2)
-    return list(dict.fromkeys(middles))
+def _next_size(size: int, largest: int, is_costly: bool) -> int:
+    following = next((each for each in _LATER_SIZES if each > size and not is_costly), 2 * size)
+    return largest if _FINEST_STEP * following > largest else following
+
+
+def _size_below(size: int, scored: list[int]) -> list[int]:
+    """The size midway to the next smaller one that was scored, if there is room for one."""
+    below = max((other for other in scored if other < size), default=0)
+    return [(below + size) // 2] if size > max(below + 1, _FINEST_STEP * below) else []
