@@ -117,13 +117,13 @@ def read_dataset(table: RawTable, spec: DataSpec) -> Dataset:
         raise InputError(f"{key if kind == 'file' else spec.source}: {error}") from None
     if kind not in ("catalogue", "pinned"):
         return dataset
-    original = find_original(key) if "file_url" in dataset.origin else None
-    if original:
+    original = find_original(key) if kind == "pinned" or "file_url" in dataset.origin else None
+    if original and kind == "catalogue":
         dataset = with_listed_checksum(dataset, original)
     if spec != DataSpec(spec.source, spec.name, folder=spec.folder):
         return dataset
     differences = shape_warnings(catalogue()[key], dataset, table.n_rows)
-    if original and dataset.checksum != original.checksum:
+    if original and dataset.checksum not in (original.checksum, original.rounded_checksum):
         differences.append("Its checksum is not that of the copy which the stored results were computed on.")
     return dataset.with_warnings(differences)
 

@@ -9,7 +9,7 @@ from fsbench.data.load import load_dataset
 from fsbench.data.sources import originals
 from fsbench.data.sources.catalogue import catalogue
 from fsbench.data.sources.originals import find_original, rounded_checksum
-from fsbench.data.spec import DataSpec
+from fsbench.data.spec import DataSpec, Decoys
 from fsbench.errors import FetchError
 from tests.data.services import TABLE
 
@@ -42,12 +42,13 @@ def test_a_recipe_gives_the_listed_table_and_then_works_offline(server, pin, loa
 
 
 @pytest.mark.parametrize("factor, same", [(1 + 1e-13, True), (1 + 1e-4, False)])
-def test_only_a_difference_in_last_digits_keeps_the_listed_checksum(pin, load, factor, same):
+def test_only_a_difference_in_last_digits_keeps_the_listed_checksum(pin, load, monkeypatch, factor, same):
     listed = load(CLEAN.to_csv(index=False))
     content = CLEAN.assign(n0=CLEAN["n0"] * factor).to_csv(index=False)
     assert load(content).checksum != listed.checksum
     pin(content, checksum=listed.checksum, rounded_checksum=rounded_checksum(listed))
-    data = load_dataset(DataSpec("pinned:sonar"))
+    monkeypatch.setitem(catalogue(), "sonar", replace(catalogue()["sonar"], openml_id=""))
+    data = load_dataset(DataSpec("sonar"))
     assert (replace(data, name="renamed").checksum == listed.checksum) == same
     assert ("checksum is not" in " ".join(data.warnings)) != same
 
@@ -73,8 +74,10 @@ def test_every_listed_table_has_a_download_or_instructions():
 def test_a_real_original_has_the_checksum_of_the_local_copy(server, real_data, monkeypatch, name):
     if not (found := list((real_data.parent / "originals").glob(f"{name}.*"))):
         pytest.skip("needs an `originals` folder beside FSBENCH_DATA")
-    local = load_dataset(DataSpec(name))
+    as_in_a_suite = DataSpec(f"pinned:{name}", max_rows=70, decoys=Decoys(noise=2, shuffled=2))
+    local, sample = load_dataset(DataSpec(name)), load_dataset(as_in_a_suite)
     monkeypatch.delenv("FSBENCH_DATA")
     server.files[f"/{find_original(name).url}"] = found[0].read_bytes()
     downloaded = load_dataset(DataSpec(name))
     assert (downloaded.checksum, downloaded.warnings) == (local.checksum, local.warnings)
+    assert load_dataset(as_in_a_suite).checksum == sample.checksum

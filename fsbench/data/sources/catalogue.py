@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
 from fsbench.data.formats.registry import is_table, read_file, split_name
 from fsbench.data.parsing.raw_table import RawTable
@@ -63,7 +65,8 @@ def where_from(listing: Listing) -> str:
 def listed_table(listing: Listing, options: ReadOptions, offline: bool, pinned: bool = False) -> RawTable:
     """A local copy, else OpenML's, else the pinned file on GitHub. With `pinned`, GitHub comes before OpenML.
 
-    OpenML's copy can order its levels differently, and so has a checksum of its own.
+    OpenML's copy can order its levels differently, and so has a checksum of its own. A `pinned` table has
+    the same values whether it is local or downloaded, so its samples and decoys are the same too.
     """
     original = find_original(listing.name)
     if path := local_copy(listing.name):
@@ -87,6 +90,11 @@ def listed_table(listing: Listing, options: ReadOptions, offline: bool, pinned: 
             )
     else:
         raise FetchError(instructions(listing.name))
+    if pinned and original and original.rounded_checksum:
+        table.values = table.values.astype(np.float32).astype(float)
+        table.notes.append(
+            "Numbers are rounded to single precision, in which all copies of this table agree."
+        )
     if len(table.targets) != 1 and (target := match_name(listing.target, table.names)):
         table.targets = [target]
     table.ignored = [
