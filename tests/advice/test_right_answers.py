@@ -77,7 +77,8 @@ def test_a_test_table_that_differs_is_named_in_the_answer():
     assert '"strong"' in of_kept and '"n0"' in of_others and "may mislead" in str(advice)
 
 
-def test_the_curve_stops_where_the_ranking_does():
+def test_the_curve_stops_where_the_ranking_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("two.py").write_text("def scores(X, y):\n    return [2, 1] + [0] * (X.shape[1] - 2)\n")
     advice = fsbench.select(planted(), "label", method="two:scores", k=1, model="nb")
     assert advice.curve["size"].tolist() == [1, 2, 7]
