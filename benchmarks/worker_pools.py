@@ -37,7 +37,8 @@ def _megabytes() -> float:
 
 
 def _drive(pool: str, jobs: int) -> None:
-    from fsbench.execution.local.spawn import ONE_THREAD, start_server_early
+    from fsbench.execution.local.channel import ONE_THREAD
+    from fsbench.execution.local.spawn import start_server_early
 
     if pool == "fork server":
         start_server_early()

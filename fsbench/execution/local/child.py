@@ -15,7 +15,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from fsbench.errors import InputError
-from fsbench.execution.local.spawn import HUNG_UP, ONE_THREAD, Channel, kill_group
+from fsbench.execution.local.channel import HUNG_UP, ONE_THREAD, Channel, kill_group
 from fsbench.execution.run_task import run_batch
 from fsbench.execution.warm_up import rehearse, warm_up
 

@@ -12,7 +12,6 @@ one task at a timeout, and fails all pending tasks when a worker dies.
 
 import atexit
 import os
-import pickle
 import signal
 import socket
 import subprocess
@@ -22,42 +21,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any
+from typing import Any
 
 from threadpoolctl import threadpool_info
 
+from fsbench.execution.local.channel import HUNG_UP, ONE_THREAD, Channel, kill_group
+
 FORKS = sys.platform == "linux"
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
-)
-
-
-@dataclass
-class Channel:
-    """Pickles, streamed so that a large table is not copied on its way."""
-
-    reader: IO[bytes]
-    writer: IO[bytes]
-
-    @classmethod
-    def over(cls, end: socket.socket) -> "Channel":
-        with end:
-            return cls(end.makefile("rb"), end.makefile("wb"))
-
-    def send(self, message: object) -> None:
-        pickle.dump(message, self.writer, pickle.HIGHEST_PROTOCOL)
-        self.writer.flush()
-
-    def receive(self) -> Any:
-        return pickle.load(self.reader)
-
-    def close(self) -> None:
-        for stream in (self.reader, self.writer):
-            with suppress(OSError):
-                stream.close()
-
-
-HUNG_UP = (EOFError, OSError, pickle.UnpicklingError)  # what a channel raises once the far end is dead
 
 
 @dataclass
@@ -95,12 +65,6 @@ def start_server_early() -> None:
     """For a command's first lines: while no OpenMP is loaded, the server can share this process's imports."""
     if FORKS and not any(pool["user_api"] == "openmp" for pool in threadpool_info()):
         _SERVER.start_as_fork()
-
-
-def kill_group(pid: int) -> None:
-    """A worker leads a group, so that what a plug-in started ends with it."""
-    with suppress(ProcessLookupError):
-        os.killpg(pid, signal.SIGKILL)
 
 
 def _release(control: socket.socket, pid: int) -> None:

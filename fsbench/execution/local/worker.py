@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from fsbench.core.dataset import Dataset
 from fsbench.errors import FsbenchError
-from fsbench.execution.local.spawn import HUNG_UP, Process, start_process
+from fsbench.execution.local.channel import HUNG_UP
+from fsbench.execution.local.spawn import Process, start_process
 from fsbench.execution.tasks import Batch, OnProgress
 from fsbench.execution.warm_up import Rehearsals
 from fsbench.store.records import Result

@@ -12,6 +12,7 @@ from fsbench.data.formats.published_scores import read_scores
 from fsbench.data.spec import DataSpec
 from fsbench.execution.recipes import CommandRecipe, MetricRecipe, ModelRecipe, SelectorRecipe
 from fsbench.execution.resolve import metric_recipe, model_recipe
+from fsbench.execution.settings import Settings
 from fsbench.models.registry import default_model
 from fsbench.names import match_name, suggest
 from fsbench.parameters import check_parameters
@@ -28,11 +29,9 @@ from fsbench.study.config.methods import (
     read_size,
 )
 from fsbench.study.config.param_grid import R, read_each
-from fsbench.study.config.schema import DATASET_KEYS, KEYS, Outline, Settings, read_outline
+from fsbench.study.config.schema import Outline, read_outline
 from fsbench.study.config.splits import OwnSplits, read_own_splits
 from fsbench.study.config.yaml_nodes import Entry
-
-_KEYS, _DATASET_KEYS = KEYS, DATASET_KEYS
 
 
 @dataclass(frozen=True)
