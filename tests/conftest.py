@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from fsbench.cli import main
+from tests.browser import DESKTOP, drawn
 
 # Resolved once, so that tests can change folder.
 REAL_DATA = [
@@ -44,3 +46,32 @@ def cli(tmp_path, monkeypatch):
     """Runs `fsbench` in an empty folder. An error that is not turned into a message fails the test."""
     monkeypatch.chdir(tmp_path)
     return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        program = shutil.which("chromium") or driver.chromium.executable_path
+        if not Path(program).exists():
+            pytest.skip("needs Chromium: `playwright install chromium`")
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a folder's report.html with the network off. Any console error fails the test."""
+    context, faults = browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"]), []
+    context.set_default_timeout(120_000)
+
+    def visit(folder, width=DESKTOP):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda call: call.url.startswith("http") and faults.append(call.url))
+        page.goto((folder / "report.html").as_uri())
+        return drawn(page)
+
+    yield visit
+    context.close()
+    assert faults == []

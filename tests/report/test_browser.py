@@ -1,76 +1,18 @@
 """The pages in a real browser, with the network off. Any console error fails a test."""
 
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from fsbench.report import write
+from tests.browser import PHONE, drawn, fits_the_screen, printed_text, texts
 from tests.report.conftest import SCRIPT
 from tests.report.made_up import HOSTILE, dataset, made_up, table
-from tests.studies import planted, saved, start_fsbench
-
-playwright = pytest.importorskip("playwright.sync_api")
-DESKTOP, PHONE = 1280, 390
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        program = shutil.which("chromium") or driver.chromium.executable_path
-        if not Path(program).exists():
-            pytest.skip("needs Chromium: `playwright install chromium`")
-        yield driver.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    context, faults = browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"]), []
-    context.set_default_timeout(120_000)
-
-    def visit(folder, width=DESKTOP):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda call: call.url.startswith("http") and faults.append(call.url))
-        page.goto((folder / "report.html").as_uri())
-        return drawn(page)
-
-    yield visit
-    context.close()
-    assert faults == []
-
-
-def drawn(page):
-    page.wait_for_selector("body[aria-busy=false]")
-    return page
-
-
-def texts(page, selector):
-    """Of the elements that can be seen."""
-    return page.eval_on_selector_all(
-        selector, "all => all.filter(e => e.checkVisibility()).map(e => e.textContent)"
-    )
-
-
-def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def hover_text(page, chart, trace=0):
     page.eval_on_selector(chart, f"plot => Plotly.Fx.hover(plot, [{{curveNumber: {trace}, pointNumber: 0}}])")
     return "".join(texts(page, f"{chart} .hovertext"))
-
-
-def printed_text(page, folder):
-    if not shutil.which("pdftotext"):
-        pytest.skip("needs pdftotext")
-    page.pdf(path=folder / "page.pdf", format="A4")
-    command = ["pdftotext", "-raw", folder / "page.pdf", "-"]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_the_study_page_on_a_desktop(visit, hostile_report):
@@ -152,27 +94,3 @@ def test_switches_and_filters(visit, tmp_path, monkeypatch):
 
     page.select_option("[name=kind]", "quantities")
     assert texts(drawn(page), "#part-2 div.table h3") == ["RMSE"]
-
-
-@pytest.fixture(scope="module")
-def selection(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("selection")
-    data = saved(planted(noise=3).rename(columns={"strong": SCRIPT, "weak": HOSTILE[1]}), folder / "t.csv")
-    flags = ["--method", "anova", "--k", 2, "--classifier", "nb", "--jobs", 1, "--out", folder / "out"]
-    command = start_fsbench("select", data, *flags)
-    _, messages = command.communicate()
-    assert command.returncode == 0, messages
-    return folder / "out"
-
-
-@pytest.mark.parametrize("width", [DESKTOP, PHONE])
-def test_the_page_of_select(visit, selection, tmp_path, width):
-    page = visit(selection, width)
-    assert fits_the_screen(page) and not page.locator("main b, img[src=x]").count()
-    assert {SCRIPT, HOSTILE[1]} <= set(texts(page, "td"))
-    assert (
-        page.locator("figure[data-chart]:has(.js-plotly-plot)").count() == page.locator("figure").count() > 0
-    )
-    titles = page.eval_on_selector_all(".table > :first-child", "all => all.map(e => e.textContent)")
-    text = printed_text(page, tmp_path)
-    assert titles and [title for title in [*titles, HOSTILE[1]] if title not in text] == []
