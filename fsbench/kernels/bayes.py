@@ -114,9 +114,9 @@ def sum_subsets(
 
 
 @kernel(inline="always")
-def _decay(gap: float) -> float:
-    """exp(-gap) to 1e-10, in plain arithmetic, which vectorises where the library's exp does not."""
-    x = (gap if gap < 40.0 else 40.0) * (-1 / 256)
+def _decay(distance: float) -> float:
+    """exp(-distance) to 1e-10, in plain arithmetic, which vectorises where the library's exp does not."""
+    x = (distance if distance < 40.0 else 40.0) * (-1 / 256)
     value = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
     for _ in range(8):
         value *= value

@@ -5,6 +5,8 @@ in doubt are measured in float64, so large offsets and ties are handled as plain
 
 A rough distance leaves out the test row's own squared length. It is kept in blocks of HEIGHT test rows by
 WIDTH training rows, which the registers hold whole.
+
+The kernels share one file because numba does not see that a cached kernel is stale when another file changes.
 """
 
 from typing import NamedTuple
@@ -50,7 +52,7 @@ class _Side(NamedTuple):
 
     columns: np.ndarray
     rough: np.ndarray  # a centred, weighted float32 copy, padded to whole tiles
-    y: np.ndarray  # classes, or positions among the distinct quantities
+    y: np.ndarray  # classes, or positions among the distinct values of a numeric target
 
 
 class _Slice(NamedTuple):
@@ -80,7 +82,7 @@ def neighbour_votes(
     weights: np.ndarray,
     nominal: np.ndarray,
     n_classes: int,
-    quantities: np.ndarray,
+    y_values: np.ndarray,
     neighbors: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per subset and test row the winner and the true class's share; and the last subset's shares.
@@ -133,7 +135,7 @@ def neighbour_votes(
             test,
             rough,
             (weights, features[:k], n_numeric),
-            quantities,
+            y_values,
             scratch,
             predicted[s],
             own[s],
@@ -148,7 +150,7 @@ def _vote_rows(
     test: _Side,
     rough: tuple,
     exact: tuple,
-    quantities: np.ndarray,
+    y_values: np.ndarray,
     scratch: _Scratch,
     predicted: np.ndarray,
     own: np.ndarray,
@@ -172,8 +174,8 @@ def _vote_rows(
                 sure, count = _sift(scratch, q, margin, count)
             if sure < neighbors < count and _disagree(train.y, close, sure, count):
                 _keep_nearest(train.columns, test.columns, exact, row, scratch, sure, count)
-            if len(quantities):
-                own[row] = _mean(train.y, quantities, close, scratch.nearest)
+            if len(y_values):
+                own[row] = _mean(train.y, y_values, close, scratch.nearest)
             else:
                 predicted[row] = _vote(train.y, close, neighbors, shares, row)
                 own[row] = shares[row, test.y[row]]
@@ -188,7 +190,7 @@ def _aligned(size: int) -> np.ndarray:
 
 @kernel()
 def _common_features(subsets: np.ndarray, n_features: int) -> np.ndarray:
-    """A mask of the features in every subset, as relatives have many; empty if they are too few to matter."""
+    """A mask of the features in every subset, which are summed once; empty if they are too few to matter."""
     if len(subsets) > 1 and subsets.shape[1] >= _FEWEST_COMMON:
         counts = np.zeros(n_features, np.int32)
         for feature in subsets.ravel():
@@ -371,8 +373,8 @@ def _direct_distances(
                 splat(test[np.uint64(features[j]), np.uint64(row)]),
             )
             if j < n_numeric:
-                gaps = add_product(values, splat(-1.0), own)
-                total = add_product(total, gaps, gaps)
+                differences = add_product(values, splat(-1.0), own)
+                total = add_product(total, differences, differences)
             else:
                 total = add_mismatch(total, own, values)
         store(scratch.rough, start * HEIGHT + q * WIDTH, total)
@@ -463,7 +465,7 @@ def _vote(y: np.ndarray, close: np.ndarray, neighbors: int, shares: np.ndarray, 
 
 
 @kernel(inline="always")
-def _mean(y: np.ndarray, quantities: np.ndarray, close: np.ndarray, ordered: np.ndarray) -> float:
+def _mean(y: np.ndarray, y_values: np.ndarray, close: np.ndarray, ordered: np.ndarray) -> float:
     """Summed in ascending order, so that the order in which the neighbours were found leaves no mark."""
     for i in range(len(ordered)):
         place, code = i, y[close[i]]
@@ -473,5 +475,5 @@ def _mean(y: np.ndarray, quantities: np.ndarray, close: np.ndarray, ordered: np.
         ordered[place] = code
     total = 0.0
     for code in ordered:
-        total += quantities[code]
+        total += y_values[code]
     return total / len(ordered)

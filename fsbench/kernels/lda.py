@@ -50,7 +50,7 @@ def discriminate(
                         total += residuals[columns[i], r] * residuals[columns[j], r]
                     lower[i, j] = total
             lower[i, i] += ridge
-            # The class means ride along as further rows, which solves for them too.
+            # The class means are appended as further rows, so the factorisation also solves for them.
             for c in range(n_classes):
                 lower[k + c, i] = means[columns[i], c]
         _factorise(lower, k, k + n_classes, ridge, inverse)
@@ -78,7 +78,7 @@ def discriminate(
 
 @kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _factorise(lower: np.ndarray, k: int, height: int, ridge: float, inverse: np.ndarray) -> None:
-    """Cholesky in place, a column at a time and four rows abreast."""
+    """Cholesky in place, a column at a time and four rows at once."""
     for j in range(k):
         pivot = lower[j, j]
         for r in range(j):

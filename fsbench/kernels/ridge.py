@@ -31,7 +31,7 @@ def ridge_predictions(
                 for column in range(starts[feature], starts[feature + 1]):
                     columns[k] = column
                     k += 1
-        for j in range(k):  # Cholesky by columns, whose rows do not wait for each other
+        for j in range(k):  # Cholesky column by column, so that the inner loop vectorises
             pivot, rest = gram[columns[j], columns[j]] + penalty, moments[columns[j]]
             for r in range(j):
                 pivot -= lower[j, r] * lower[j, r]

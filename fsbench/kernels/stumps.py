@@ -6,7 +6,7 @@ from fsbench.kernels.compiler import kernel
 
 BINS = 32
 FEWEST_ROWS = 3  # on either side of a split
-# A stump is the best of many, so noise gains more by one than by a curve.
+# A stump is the best of many splits, so it gains more on noise than a curve does.
 STUMP_DISCOUNT = 0.6
 
 
@@ -25,7 +25,7 @@ def stump_gains(
     `bins` is uint8 (features, rows) and `targets` is (outputs, rows). Round r fits the best term of the
     features `offered[r]`. Term b is the stump that parts the bins up to b from the rest, or of a nominal
     feature bin b alone. The terms after those are the `curves`, (features, curves, bins). A stump's
-    gain is discounted, both in the contest and in the sum.
+    gain is discounted, both when terms are compared and in the sum.
     """
     total = weights.sum()
     residuals = np.empty_like(targets)  # times the weights; each output's always sum to 0

@@ -1,4 +1,4 @@
-"""Naive Bayes: ours, and the one of R's e1071."""
+"""Naive Bayes, in a default form and as R's e1071 computes it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

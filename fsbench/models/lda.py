@@ -34,7 +34,7 @@ class _DiscriminantScorer(SplitScorer):
         super().__init__(test)
         encoded = encode(train, test)
         self._starts, self._owners, self._test = encoded.starts, encoded.owners, encoded.test
-        self._widths = np.r_[np.diff(encoded.starts), 0]  # the padding, -1, has none
+        self._widths = np.r_[np.diff(encoded.starts), 0]  # the padding, -1, has no columns
         self._priors = log_priors(train)
         self._means, _ = moments(encoded.train, train.y, train.n_classes, train)
         divisors = np.sqrt(train.row_weights.sum() / train.row_weights)

@@ -103,7 +103,7 @@ class _RidgeScorer(_LinearScorer):
         roots, self._mean = np.sqrt(train.row_weights), np.average(train.y, weights=train.weights)
         self._weighted, self._target = encoded.train * roots, (train.y - self._mean) * roots
         self._moments = self._weighted @ self._target
-        self._widths = np.r_[np.diff(encoded.starts), 0]  # the padding, -1, has none
+        self._widths = np.r_[np.diff(encoded.starts), 0]  # the padding, -1, has no columns
 
     def predict(self, subsets: np.ndarray) -> np.ndarray:
         widest = int(self._widths[subsets].sum(axis=1).max())

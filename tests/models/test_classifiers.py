@@ -109,8 +109,8 @@ def test_naive_bayes_with_fractional_weights_equals_scikit_learns():
 def plain_neighbours(train, test, subset, neighbors):
     distances = np.zeros((test.n_rows, train.n_rows))
     for j in sorted(subset, key=lambda j: train.n_levels[j] > 0):
-        gaps = train.columns[j] - test.columns[j][:, None]
-        distances += gaps != 0 if train.n_levels[j] else gaps**2
+        differences = train.columns[j] - test.columns[j][:, None]
+        distances += differences != 0 if train.n_levels[j] else differences**2
     nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbors]
     if not train.classes:
         return pytest.approx(train.y[nearest].mean(axis=1).tolist(), abs=1e-12)
@@ -166,7 +166,7 @@ def test_neighbours_equal_a_plain_twin_in_tight_clusters_far_from_the_centre(see
     ]
 
 
-def test_neighbours_predict_a_quantity_as_scikit_learn_does():
+def test_neighbours_predict_numbers_as_scikit_learn_does():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 4)) * [1, 10, 100, 0.1]
     y = X[:, 0] + rng.normal(size=150)

@@ -1,4 +1,4 @@
-"""LightGBM, the linear model, and the other models on quantities and weights."""
+"""LightGBM, the linear model, and the other models on numeric targets and weights."""
 
 import builtins
 import subprocess
@@ -23,14 +23,14 @@ BOOSTED = {"name": "lightgbm", "trees": 15, "category_rows": 10}
 TRAIN, TEST = np.arange(200), np.arange(200, 260)
 
 
-def mixed(n_classes, gaps=True):
+def mixed(n_classes, missing=True):
     """Columns: two numbers, a category, noise, a constant."""
     rng = np.random.default_rng(n_classes)
     X = np.c_[rng.normal(size=(260, 2)), rng.integers(4, size=260), rng.normal(size=260), np.ones(260)]
     y = X[:, 0] - X[:, 1] + 2 * (X[:, 2] % 2) + 0.3 * rng.normal(size=260)
     if n_classes:
         y = np.argsort(np.argsort(y)) * n_classes // 260
-    if gaps:
+    if missing:
         X[::9, 0] = X[::13, 2] = np.nan
     return as_dataset(X, y, nominal=[2], quantity=not n_classes)
 
@@ -41,7 +41,9 @@ def scorer_of(name, data):
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
-def test_lightgbm_equals_the_library_on_gaps_and_categories_and_is_silent(n_classes, capfd, recwarn):
+def test_lightgbm_equals_the_library_on_missing_values_and_categories_and_is_silent(
+    n_classes, capfd, recwarn
+):
     from lightgbm import LGBMClassifier, LGBMRegressor
 
     recwarn.clear()  # of what importing it warned
@@ -81,7 +83,7 @@ def test_contributions_add_up_to_the_margin(name, n_classes):
 
 @pytest.mark.parametrize("n_classes", [0, 3])
 def test_contributions_equal_a_walk_down_each_tree(n_classes):
-    scorer, features = scorer_of(BOOSTED, mixed(n_classes, gaps=False)), np.array([0, 1, 3])
+    scorer, features = scorer_of(BOOSTED, mixed(n_classes, missing=False)), np.array([0, 1, 3])
     expected = np.zeros((3, n_classes or 1, len(TEST)))
     for number, tree in enumerate(scorer.fit(features).dump_model()["tree_info"]):
         for row, values in enumerate(scorer.test.columns[features].T):
@@ -102,7 +104,7 @@ def plain_matrix(data, subset):
 
 
 def test_ridge_batches_and_single_fits_equal_scikit_learns():
-    data, subsets = mixed(0, gaps=False), random_subsets(0, 5)
+    data, subsets = mixed(0, missing=False), random_subsets(0, 5)
     scorer = scorer_of({"name": "linear", "C": 0.2}, data)
     for subset, predicted in zip(subsets, scorer.predict(as_batch(subsets)), strict=True):
         X = plain_matrix(data, subset)
@@ -113,7 +115,7 @@ def test_ridge_batches_and_single_fits_equal_scikit_learns():
 
 
 def test_linear_for_classes_is_logistic_regression():
-    data = mixed(3, gaps=False)
+    data = mixed(3, missing=False)
     X = plain_matrix(data, range(5))
     expected = LogisticRegression(tol=1e-8).fit(X[TRAIN], data.y[TRAIN]).predict_proba(X[TEST])
     assert scorer_of("linear", data).fit_predict(np.arange(5))[1] == pytest.approx(expected, abs=5e-3)
@@ -157,7 +159,7 @@ def test_integer_weights_fit_the_linear_model_as_repeated_rows(n_classes):
 
 
 @pytest.mark.parametrize("name", ["lightgbm", "linear", "svm", {"name": "forest", "trees": 10}])
-def test_weights_decide_which_rows_a_model_of_a_quantity_learns(name):
+def test_weights_decide_which_rows_a_regressor_learns(name):
     data = mixed(0)
     misleading = (np.arange(260) % 2 == 0) & (np.arange(260) < 200)
     data = replace(data, y=1e6 + 1e3 * np.where(misleading, -data.y, data.y))

@@ -53,13 +53,13 @@ def found(X, y, **options):
     return set(make_selector("ipss", pairs=15).fit(X, y, **options).get_feature_names_out())
 
 
-@pytest.mark.parametrize("kind", ["quantity", "two classes", "four classes"])
-def test_lines_bends_levels_and_gaps_are_found(kind):
+@pytest.mark.parametrize("kind", ["numbers", "two classes", "four classes"])
+def test_lines_bends_levels_and_missing_values_are_found(kind):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(400, 12))).add_prefix("x").assign(site=rng.choice(list("abcde"), 400))
     X.loc[rng.random(400) < 0.4, "x2"] = np.nan
     y = X["x0"] + 1.6 * X["x1"].abs() + 2 * X["x2"].isna() + 2 * X["site"].isin(["b", "d"])
-    y = {"quantity": y, "two classes": y > y.median(), "four classes": pd.qcut(y, 4, list("cadb"))}[kind]
+    y = {"numbers": y, "two classes": y > y.median(), "four classes": pd.qcut(y, 4, list("cadb"))}[kind]
     assert found(X, y) == {"x0", "x1", "x2", "site"}
 
 

@@ -1,4 +1,4 @@
-"""The selectors that analysts use around boosted trees. A nominal column is one feature to all of them."""
+"""The selectors that analysts use around boosted trees. All treat a categorical column as one feature."""
 
 from fsbench.selectors.base import BaseSelector
 from fsbench.selectors.boosted import boruta, importances, rfecv

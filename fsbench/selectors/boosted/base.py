@@ -24,7 +24,7 @@ class Boosted(BaseSelector):
         return max(self.revision, 2) if is_changed else self.revision
 
     def _model(self, n_rows: int) -> LightGBM:
-        # With its usual 20 rows to a leaf, LightGBM could hardly split under 100 rows, and all would score 0.
+        # With its usual 20 rows to a leaf, LightGBM could hardly split a table of under 100 rows.
         leaf_rows = min(LightGBM.leaf_rows, max(n_rows // 5, 1))
         return SizedLightGBM(trees=self.trees, leaves=self.leaves, leaf_rows=leaf_rows, bins=self.bins)
 

@@ -1,4 +1,4 @@
-"""Rankers by a column's importance in LightGBM. The columns always kept are in the model too."""
+"""Rankers by a column's importance in LightGBM. The columns in `always_keep` are in the model too."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -72,7 +72,7 @@ def _dense_blocks(rows: Dataset) -> Iterator[Dataset]:
 
 @parameters
 class Permutation(_Importance):
-    """The rise in LightGBM's log loss or squared error on held-out rows, when the column is shuffled."""
+    """The rise in LightGBM's loss on held-out rows when the column is shuffled."""
 
     name = "permutation"
     source = "Breiman (2001)"
