@@ -85,6 +85,10 @@ class LightGBM(Model):
             adaptive=any(self.adaptable),
         )
 
+    def extra_settings(self, n_features: int) -> dict[str, Any]:
+        """Further parameters for LightGBM, on a table of so many columns."""
+        return {}
+
     @property
     def adaptable(self) -> tuple[bool, bool]:
         """Whether `leaf_rows` and `category_rows` may be lowered. A value that the user chose is kept."""
@@ -180,7 +184,7 @@ class BoostingScorer(AdditiveScorer):
 
     def _settings(self, limits: SplitLimits) -> dict[str, Any]:
         model = self._model
-        return {
+        settings = {
             "learning_rate": model.learning_rate,
             "num_leaves": model.leaves,
             "min_data_in_leaf": limits.leaf_rows,
@@ -195,7 +199,9 @@ class BoostingScorer(AdditiveScorer):
             "force_col_wise": True,
             "deterministic": True,
             "verbosity": -1,
-        } | self._objective.settings(capped=model.caps_leaves or limits != self._limits)
+        }
+        settings |= self._objective.settings(capped=model.caps_leaves or limits != self._limits)
+        return settings | model.extra_settings(self.train.n_features)
 
     def _binned(self, features: np.ndarray, limits: SplitLimits) -> Any:
         """Each column is binned once for all the subsets of this split, and they are joined from those."""

@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 
+import fsbench
 from fsbench.core.fold import Fold
 from fsbench.core.splits import Splitter
 from fsbench.core.weights import are_counts, without_unit
+from fsbench.data.load import load_dataset
+from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
 from fsbench.models.score import score
 from fsbench.selectors.choose import choose
@@ -127,3 +131,48 @@ def test_weights_lose_their_unit_and_counts_stay_counts(unit):
     assert relative == pytest.approx(exposures / exposures.mean()) and not are_counts(relative)
     assert without_unit(relative) is relative
     assert without_unit(unit * np.array([1e-6, 1, 1])).max() == pytest.approx(1.5)
+
+
+def test_a_table_is_read_alike_whatever_the_unit_of_its_weights(tmp_path):
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 140))
+    weights, scores = rng.uniform(0.5, 2, 140), []
+    for unit in (1, 1 / weights.sum(), 1e-6, 1e6):
+        table = pd.DataFrame({"a": a, "b": b, "w": unit * weights, "y": 2 * a + b + 0.5 * noise})
+        table.to_csv(tmp_path / "table.csv", index=False)
+        data = load_dataset(DataSpec(str(tmp_path / "table.csv"), target="y", weight="w"))
+        scores.append([cross_validated(model, data, 2) for model in ("linear", "svm", QUICK)])
+    assert np.ptp(scores, axis=0).max() < 1e-4 and scores[0][0] > 0.93 and min(scores[0]) > 0.75
+
+
+def selected(data, **options):
+    """What `select` answers with its default method and model."""
+    frame = pd.DataFrame(data.columns.T).add_prefix("x").assign(y=data.y)
+    if data.n_levels[0]:
+        frame["x0"] = "level " + frame["x0"].astype(str)
+    return fsbench.select(frame, "y", jobs=1, **options)
+
+
+@pytest.mark.parametrize(
+    ("table", "metric", "expected"),
+    [
+        (frauds, "auc", 0.83),
+        (lambda: towns(180, 6), "r2", 0.89),
+        (lambda: towns(600, 100), "r2", 0.87),
+        (lambda: line(600, offset=1.7e9), "r2", 0.92),
+    ],
+    ids=["a rare flag", "6 towns", "100 towns", "an offset"],
+)
+def test_select_finds_the_hidden_column(table, metric, expected):
+    advice = selected(table(), metric=metric)
+    assert advice.features == ["x0"] and advice.estimate == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize(("model", "unit", "least"), [(None, 1 / 140, 0.93), ("lightgbm", 1e-6, 0.75)])
+def test_select_ignores_the_unit_of_the_weights(model, unit, least):
+    rng = np.random.default_rng(0)
+    a, b, c, noise = rng.normal(size=(4, 140))
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "y": 2 * a + b + 0.5 * noise})
+    frame["w"] = unit * rng.uniform(0.5, 1.5, 140)
+    advice = fsbench.select(frame, "y", weight="w", model=model, jobs=1)
+    assert advice.features == ["a", "b"] and advice.estimate > least

@@ -3,11 +3,21 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.feature_selection import RFECV
 from sklearn.inspection import permutation_importance
 from sklearn.model_selection import KFold
 
 from fsbench import make_selector
+from fsbench.core.fold import Fold
+from fsbench.core.splits import Splitter
+from fsbench.data.load import load_dataset
+from fsbench.data.spec import DataSpec
+from fsbench.models.registry import make_model
+from fsbench.models.score import score
+from fsbench.selectors.choose import choose
+from fsbench.selectors.problem import Problem
+from fsbench.selectors.registry import SELECTORS
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +86,31 @@ def test_boruta_keeps_every_relevant_column_and_may_keep_none(table):
     boruta = make_selector("boruta", trees=20, rounds=25)
     assert boruta.fit(X, y).get_support(indices=True).tolist() == [0, 1, 2, 7]
     assert not boruta.fit(X[:, 3:7], y).get_support().any()
+
+
+def test_boruta_keeps_weak_columns_that_repeat_each_other():
+    rng = np.random.default_rng(0)
+    risk = rng.normal(size=400)
+    X = np.c_[risk[:, None] + rng.normal(0, 1.2, (400, 8)), rng.normal(size=(400, 4))]
+    kept = make_selector("boruta", trees=40, rounds=12).fit(X, risk + rng.normal(0, 0.7, 400) > 0)
+    assert kept.get_support(indices=True).tolist() == list(range(8))
+
+
+def test_boruta_is_as_strong_as_the_package_on_german_credit(real_data):
+    """On this split the Boruta package, with a forest of depth 5, keeps 4 columns at an AUC of 0.724."""
+    data = load_dataset(DataSpec("credit-g"))
+    fold = Fold.cut(data, Splitter(test_fraction=1 / 3).splits(data, 0, 0)[0])
+    kept = choose(SELECTORS["boruta"](), Problem.of(fold.train), None).features
+    assert len(kept) >= 4 and score(make_model("lightgbm"), fold, kept, (0,)).metrics["auc"] > 0.714
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_structured_shadows_keep_boruta_from_columns_that_only_identify_the_group(form):
+    rng, group = np.random.default_rng(0), np.arange(300) // 15
+    X, y = rng.normal(size=(20, 8))[group], rng.normal(size=20)[group]
+    X[:, 0] = y + rng.normal(0, 0.3, 300)
+    shuffled, structured = (
+        make_selector("boruta", trees=20, rounds=12, shadows=kind).fit(form(X), y, groups=group).get_support()
+        for kind in ("shuffled", "structured")
+    )
+    assert shuffled.sum() >= 6 and structured[0] and structured.sum() <= 2
