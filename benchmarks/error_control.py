@@ -2,6 +2,8 @@
 
 independent    500 independent rows and 500 columns: `ipss`, the `ipss` package and `boruta`
 dependent      time series, groups and panels of 300 rows: `ipss`, and `boruta` with both kinds of shadows
+
+A row that is already in results/published is not computed again. To measure it anew, delete its line.
 """
 
 import sys
@@ -66,11 +68,16 @@ def _save(name: str, row: dict[str, Any], keys: list[str]) -> None:
     print(*row.values(), sep=" | ", flush=True)
 
 
+def _is_saved(name: str, method: str, design: str) -> bool:
+    saved = pd.read_csv(_PUBLISHED / f"error-control-{name}.csv")
+    return bool(((saved["Method"] == method) & (saved == design).any(axis=1)).any())
+
+
 def independent(labels: list[str]) -> None:
     methods = {"ipss": partial(fitted, "ipss"), "ipss package": package, "boruta": partial(fitted, "boruta")}
     fitted("ipss", *simulated(DESIGNS[0], 0)[:2])  # compiles the kernel
     for design in DESIGNS:
-        for label in labels or methods:
+        for label in (label for label in labels or methods if not _is_saved("independent", label, design)):
             measured = []
             for seed in SEEDS if label == "ipss" else SEEDS[:_FEW_TABLES]:
                 (X, y, true), start = simulated(design, seed), time.process_time()
@@ -144,7 +151,7 @@ def dependent(labels: list[str]) -> None:
         designs, n_null, n_signal = list(DEPENDENCE), 30, 10
         if label != "ipss":
             designs, n_null, n_signal = designs[2:3], 10, 5
-        for design in designs:
+        for design in (design for design in designs if not _is_saved("dependent", label, design)):
             null, signal = (
                 [
                     choose(

@@ -4,7 +4,8 @@ boruta     `boruta` and the Boruta package, on the 25 modern tables
 rankers    the other rivals that have settings, each beside its usual package, on ten of those tables
 
 Each method selects on at most 1,000 training rows, and LightGBM scores its subset on a held-out third.
-A result that is already in results/published/rivals-runs.csv is not computed again.
+A result that is already in results/published/rivals-runs.csv is not computed again. To measure it
+anew, delete its line.
 """
 
 import sys
@@ -178,21 +179,24 @@ REFERENCES: dict[str, tuple[str, Method]] = {
 
 def measured(tables: list[str], methods: dict[str, Method]) -> pd.DataFrame:
     """All saved runs, after adding those of these tables and methods."""
-    runs = pd.read_csv(_RUNS).to_dict("records") if _RUNS.exists() else []
     for table in tables:
-        fold, done = split(table), {run["method"] for run in runs if run["table"] == table}
-        for label in (label for label in methods if label not in done):
+        done = pd.read_csv(_RUNS).query("table == @table")["method"].tolist()
+        missing = [label for label in methods if label not in done]
+        if not missing:
+            continue
+        fold = split(table)
+        for label in missing:
             start = time.process_time()
             with warnings.catch_warnings(action="ignore"):
                 kept = methods[label](fold)
-            cost = {"kept": len(kept), "seconds": round(time.process_time() - start, 1)}
-            value = score(make_model("lightgbm"), fold, kept, (0,)).metrics[
-                fold.train.outcome.deployed_metric
-            ]
-            runs.append({"table": table, "method": label, "score": round(value, 4)} | cost)
-            print(*runs[-1].values(), flush=True)
-            pd.DataFrame(runs).sort_values(["table", "method"]).to_csv(_RUNS, index=False)
-    return pd.DataFrame(runs).set_index(["method", "table"])
+            seconds = time.process_time() - start
+            metrics = score(make_model("lightgbm"), fold, kept, (0,)).metrics
+            value = metrics[fold.train.outcome.deployed_metric]
+            line = f"{table},{label},{value:.4f},{len(kept)},{seconds:.1f}"
+            print(line, flush=True)
+            with _RUNS.open("a") as file:
+                print(line, file=file)
+    return pd.read_csv(_RUNS).set_index(["method", "table"])
 
 
 def boruta(tables: list[str]) -> None:

@@ -32,13 +32,13 @@ def relieff_weights(
     values: np.ndarray,
     n_numeric: int,
     sizes: np.ndarray,
-    quantity: np.ndarray,
+    target: np.ndarray,
     sampled: np.ndarray,
     neighbors: int,
 ) -> np.ndarray:
     """`values` is (rows, features), sorted by class; numeric features come first and lie in [0, 1].
 
-    With a `quantity`, also in [0, 1], the rows are one class, and the weights are RReliefF's.
+    With a numeric `target`, also in [0, 1], the rows are one class, and the weights are RReliefF's.
     """
     n, width = values.shape
     firsts = np.cumsum(sizes) - sizes
@@ -72,14 +72,14 @@ def relieff_weights(
                 factor = (-1.0 if c == own else sizes[c] / (n - sizes[own])) / count
                 for i in range(count):
                     other = firsts[c] + close[i]
-                    if len(quantity):
-                        change = abs(quantity[row] - quantity[other])
+                    if len(target):
+                        change = abs(target[row] - target[other])
                         _add_differences(values, row, other, change / count, if_changed)
                         _add_differences(values, row, other, (1 - change) / count, if_same)
                         changed += change / count
                     else:
                         _add_differences(values, row, other, factor, weights)
-    if len(quantity):
+    if len(target):
         return if_changed / max(changed, 1e-300) - if_same / max(len(sampled) - changed, 1e-300)
     return weights / len(sampled)
 
@@ -88,8 +88,8 @@ def relieff_weights(
 def _add_differences(values: np.ndarray, row: int, other: int, factor: float, weights: np.ndarray) -> None:
     first, second = np.uint64(row), np.uint64(other)
     for j in range(len(weights)):
-        gap = abs(values[first, j] - values[second, j])
-        weights[j] += factor * (gap if gap < 1.0 else 1.0)
+        difference = abs(values[first, j] - values[second, j])
+        weights[j] += factor * (difference if difference < 1.0 else 1.0)
 
 
 @kernel()
@@ -211,7 +211,7 @@ def _fill_slots(
     slots: np.ndarray,
     close: np.ndarray,
 ) -> None:
-    """Weka's rule: rows fill the slots in order, then a strictly nearer one takes the first farthest slot."""
+    """Weka's rule: rows fill the slots in order, then a strictly nearer row takes the first farthest slot."""
     filled, worst, limit = 0, 0, np.inf
     for i in range(len(rough)):
         if rough[i] > limit or first + i == row:

@@ -12,7 +12,7 @@ from fsbench.models.base import SplitScorer
 class AdditiveScorer(SplitScorer):
     """Margins are (outputs, test rows): a value, a log relative risk, or logits.
 
-    Two classes have one margin, the second class's log-odds, and more have a logit each.
+    Two classes have one margin, the second class's log-odds. More classes have a logit each.
     Only the classes that have training rows count, and `labels` numbers those from 0.
     """
 
@@ -27,7 +27,7 @@ class AdditiveScorer(SplitScorer):
 
     @abstractmethod
     def explain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The margins, and each feature's part in them: (features, outputs, test rows)."""
+        """The margins, and each feature's contribution to them: (features, outputs, test rows)."""
 
     def fit_predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.predictions(self.margins(features))
@@ -51,7 +51,7 @@ class AdditiveScorer(SplitScorer):
         return np.where(is_own.any(axis=0), losses, 0)
 
     def prior_margins(self) -> np.ndarray:
-        """Of a model with no feature: (outputs, 1)."""
+        """The margins of a model with no feature: (outputs, 1)."""
         if not self.test.classes:
             return self.train.outcome.baseline(1)[0][None]
         logs = np.log(np.bincount(self.labels, self.train.weights))[:, None]

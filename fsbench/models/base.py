@@ -41,6 +41,7 @@ class SplitScorer(ABC):
         return self.predict(toggled_subsets(base, toggles))
 
     def true_class_probability_toggled(self, base: np.ndarray, toggles: np.ndarray) -> np.ndarray:
+        """`true_class_probability` for the same subsets as `predict_toggled`."""
         return self.true_class_probability(toggled_subsets(base, toggles))
 
 
@@ -55,7 +56,7 @@ class Model(Abilities, ABC):
     is_users: ClassVar[bool] = False  # whether it is the user's own estimator, and so may be costly
 
     def revision_on(self, dataset: Dataset) -> int:
-        """As `revision`, for results that changed on some tables only."""
+        """The revision on one table, for a change that altered the results of some tables only."""
         return self.revision
 
     def view(self, fold: Fold) -> Fold:
@@ -63,7 +64,7 @@ class Model(Abilities, ABC):
         return fold.imputed
 
     def for_search(self, n_rows: int) -> "Model":
-        """This model as `auto` fits it, many times over, on so many rows."""
+        """A cheaper form of this model, which `auto` fits many times on a table of `n_rows`."""
         return self
 
     def scorer(self, view: Fold, seed: int) -> SplitScorer:
@@ -75,7 +76,7 @@ class Model(Abilities, ABC):
 
 
 def log_priors(train: Dataset) -> np.ndarray:
-    """Of the class frequencies. A class with no row gets a value that nothing makes up for."""
+    """The logs of the class frequencies. A class with no row gets so low a value that it never wins."""
     counts = np.bincount(train.y, train.weights, train.n_classes)
     return np.where(counts > 0, np.log(np.where(counts > 0, counts, 1) / counts.sum()), -1e300)
 

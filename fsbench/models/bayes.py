@@ -14,7 +14,7 @@ from fsbench.core.encoding import centre_and_spread
 from fsbench.kernels.bayes import likelihood_table, sum_subsets
 from fsbench.models.base import Model, SplitScorer, log_priors
 
-# A larger table of log-likelihoods is not kept, but made again in parts for each batch.
+# A larger table of log-likelihoods is not kept, but recomputed in parts for each batch.
 _LARGEST_TABLE = 16_000_000
 
 
@@ -28,7 +28,7 @@ class NaiveBayes(Model):
     reach = (300, 20_000)
 
     variance_floor: Annotated[
-        float, Field(gt=0, le=1, description="a class's least variance, as a share of the column's")
+        float, Field(gt=0, le=1, description="a class's smallest variance, as a share of the column's")
     ] = 0.001
 
     def prepare(self, train: Dataset, test: Dataset, seed: int) -> SplitScorer:

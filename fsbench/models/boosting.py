@@ -86,7 +86,7 @@ class LightGBM(Model):
         )
 
     def extra_settings(self, n_features: int) -> dict[str, Any]:
-        """Further parameters for LightGBM, on a table of so many columns."""
+        """Further parameters for LightGBM, on a table of `n_features` columns."""
         return {}
 
     @property
@@ -98,7 +98,7 @@ class LightGBM(Model):
         )
 
     def revision_on(self, dataset: Dataset) -> int:
-        """2 where a fit on half of the rows or more may lower a limit or rescale the target."""
+        """Revision 2 where a fit on half of the rows or more may lower a limit or rescale the target."""
         if objective_for(dataset).may_rescale():
             return 2
         limits = SplitLimits(self.leaf_rows, self.category_rows)
@@ -130,6 +130,8 @@ class SizedLightGBM(LightGBM):
 
 
 class _Searching(SizedLightGBM):
+    """The cheaper LightGBM of a search, whose small leaves need a cap on their values."""
+
     caps_leaves = True
 
 
@@ -138,6 +140,8 @@ def _hidden_signal(rows: Dataset, limits: SplitLimits) -> HiddenSignal:
 
 
 class BoostingScorer(AdditiveScorer):
+    """LightGBM on one split."""
+
     def __init__(self, model: LightGBM, train: Dataset, test: Dataset, seed: int) -> None:
         super().__init__(train, test)
         self._lightgbm, self._model, self._seed = load_lightgbm(), model, seed
@@ -174,7 +178,7 @@ class BoostingScorer(AdditiveScorer):
         return self._offset + self.unit * raw
 
     def explain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By each row's paths through the trees, which costs a hundredth of SHAP values."""
+        """Contributions along each row's paths through the trees, at a hundredth of the cost of SHAP."""
         margins, contributions = path_contributions(self.fit(features), by_row(self.test, features))
         return self._offset + self.unit * margins, self.unit * contributions
 
@@ -204,7 +208,7 @@ class BoostingScorer(AdditiveScorer):
         return settings | model.extra_settings(self.train.n_features)
 
     def _binned(self, features: np.ndarray, limits: SplitLimits) -> Any:
-        """Each column is binned once for all the subsets of this split, and they are joined from those."""
+        """LightGBM's dataset for a subset, joined from columns that are binned once per split."""
         if len(features) == self.train.n_features or len(features) > _MOST_COLUMNS_JOINED:
             return self._bin(features, limits)
         joined = self._bin(features[:1], limits)
@@ -226,7 +230,7 @@ class BoostingScorer(AdditiveScorer):
 
 
 def by_row(rows: Dataset, features: np.ndarray) -> Any:
-    """(rows, features), in a form that LightGBM takes as it is."""
+    """The matrix (rows, features), in a form that LightGBM takes without a copy."""
     if rows.is_sparse:
         from scipy.sparse import csr_matrix
 

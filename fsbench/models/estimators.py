@@ -69,7 +69,7 @@ class Forest(Model):
 
 
 def seeded_copy(estimator: Any, seed: int) -> Any:
-    """An unfitted copy, in which every `random_state` that was left open is set."""
+    """An unfitted copy, in which every `random_state` that was None is set to `seed`."""
     from sklearn.base import clone
 
     copy = clone(estimator, safe=False)
@@ -108,7 +108,7 @@ class _RefittingScorer(SplitScorer):
         self._train, self._encoded, self._estimator = train, encode(train, test), seeded_copy(estimator, seed)
 
     def _fit(self, estimator: Any, features: np.ndarray, y: np.ndarray) -> tuple[Any, np.ndarray]:
-        """A fitted copy, and the test rows for it."""
+        """A copy of the estimator fitted on `features`, and the test matrix of those features."""
         from sklearn.base import clone
         from sklearn.exceptions import ConvergenceWarning
 
@@ -148,6 +148,7 @@ class _RefittingClassifier(_RefittingScorer):
 
 
 def Imported(estimator: Any) -> Model:
+    """The name under which earlier releases wrapped a user's estimator."""
     from fsbench.models.users.model import UsersModel
 
     return UsersModel(estimator)

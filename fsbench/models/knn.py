@@ -68,6 +68,7 @@ class _NeighbourScorer(SplitScorer):
 
 
 def _rough_copy(rows: Dataset, centre: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The centred, scaled float32 copy on which the kernel approximates distances."""
     from fsbench.kernels.simd import WIDEST
 
     rough = np.zeros((rows.n_features, -(-rows.n_rows // WIDEST) * WIDEST), np.float32)

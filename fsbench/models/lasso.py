@@ -108,13 +108,13 @@ def _squares(y: np.ndarray, counts: np.ndarray, margins: np.ndarray) -> tuple[fl
 
 
 def _logistic(y: np.ndarray, counts: np.ndarray, margins: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    # Starting from the class's share makes the gradient at no margin that of the model with no column.
+    # The class's log-odds are added, so that a margin of 0 is the intercept-only model.
     share = counts @ y / counts.sum()
     logits = margins + np.log(share / (1 - share))
     normalisers = np.logaddexp(0, logits)
-    chances = np.exp(logits - normalisers)
-    curvature = counts * np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
-    return counts @ (normalisers - y * logits), counts * (chances - y), curvature
+    probabilities = np.exp(logits - normalisers)
+    curvature = counts * np.maximum(probabilities * (1 - probabilities), _LEAST_CURVATURE)
+    return counts @ (normalisers - y * logits), counts * (probabilities - y), curvature
 
 
 def _cox(likelihood: PartialLikelihood, margins: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -124,7 +124,7 @@ def _cox(likelihood: PartialLikelihood, margins: np.ndarray) -> tuple[float, np.
 
 
 class _Solver:
-    """One loss's solution, which each call of `solve` moves to a lower penalty."""
+    """One loss's solution, which each call of `solve` updates for a lower penalty."""
 
     def __init__(self, design: Any, spreads: np.ndarray, loss: Loss, tolerance: float) -> None:
         self._design, self._spreads, self._loss = design, spreads, loss

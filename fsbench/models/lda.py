@@ -11,9 +11,9 @@ from fsbench.core.encoding import encode
 from fsbench.kernels.lda import discriminate
 from fsbench.models.base import Model, SplitScorer, log_priors
 
-_RIDGE = 1e-9  # on standardised columns: enough to make constant and collinear ones harmless
+_RIDGE = 1e-9  # on standardised columns: enough to make constant and collinear columns harmless
 _WIDEST_KEPT_COVARIANCE = 2000
-_WIDEST_COMPILED_SUBSET = 300  # LAPACK is quicker beyond
+_WIDEST_COMPILED_SUBSET = 300  # LAPACK is quicker on wider subsets
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class _DiscriminantScorer(SplitScorer):
         return super().true_class_probability(subsets) if found is None else found
 
     def _compiled(self, subsets: np.ndarray, soft: bool) -> np.ndarray | None:
-        plain = len(self._owners) == len(self._starts) - 1
-        widest = subsets.shape[1] if plain else int(self._widths[subsets].sum(axis=1).max())
+        has_no_indicators = len(self._owners) == len(self._starts) - 1
+        widest = subsets.shape[1] if has_no_indicators else int(self._widths[subsets].sum(axis=1).max())
         if widest > _WIDEST_COMPILED_SUBSET:
             return None
         model = self._covariance, self._residuals, _RIDGE, self._means, self._priors

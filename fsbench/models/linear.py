@@ -17,7 +17,7 @@ from fsbench.models.estimators import Cost
 from fsbench.models.survival.cox import CoxScorer
 
 _WIDEST_GRAM = 2000
-_WIDEST_COMPILED_SUBSET = 200  # LAPACK is quicker beyond
+_WIDEST_COMPILED_SUBSET = 200  # LAPACK is quicker on wider subsets
 _MOSTLY_ZEROS = 0.1
 
 
@@ -54,14 +54,10 @@ def _scaled_sparse(train: Dataset, test: Dataset) -> Encoded:
     """Columns scaled to unit variance. They are not centred, which would fill in the zeros."""
     from scipy.sparse import csr_array, diags_array
 
-    own, other, shares = (
-        csr_array(train.columns),
-        csr_array(test.columns),
-        train.row_weights / train.row_weights.sum(),
-    )
-    variances = own.power(2) @ shares - (own @ shares) ** 2
+    columns, shares = csr_array(train.columns), train.row_weights / train.row_weights.sum()
+    variances = columns.power(2) @ shares - (columns @ shares) ** 2
     scales = diags_array(1 / np.sqrt(np.where(train.constant | (variances <= 0), np.inf, variances)))
-    return Encoded(scales @ own, scales @ other, np.arange(train.n_features + 1))
+    return Encoded(scales @ columns, scales @ csr_array(test.columns), np.arange(train.n_features + 1))
 
 
 class _LinearScorer(AdditiveScorer):

@@ -62,7 +62,7 @@ def hand_till_auc(test: Dataset, probabilities: np.ndarray) -> float:
 
 
 def average_precision(test: Dataset, probabilities: np.ndarray) -> float:
-    """Of the second of two classes; with more, the mean over those present, each against the rest."""
+    """The second of two classes is positive. With more classes, the mean of each against the rest."""
     present = np.unique(test.y)
     if len(present) < 2:
         return np.nan
@@ -79,7 +79,7 @@ def log_loss(test: Dataset, probabilities: np.ndarray) -> float:
 
 
 def brier(test: Dataset, probabilities: np.ndarray) -> float:
-    """Summed over the classes; of two classes, that of one."""
+    """The squared errors are summed over the classes, or for two classes taken of the second alone."""
     squares = ((probabilities - np.eye(test.n_classes)[test.y]) ** 2).sum(axis=1)
     return float(_mean(test, squares / 2 if test.n_classes == 2 else squares))
 
@@ -115,7 +115,7 @@ def _mean(test: Dataset, per_row: np.ndarray) -> np.ndarray:
 
 
 def _shares(test: Dataset, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per subset and class, the share of rows that are called it rightly, and at all; and that are of it."""
+    """Per subset and class, the shares of the rows that are true positives, predicted as it, and in it."""
     n, right = test.n_classes, predicted == test.y
     cells, size = predicted + n * np.arange(len(predicted))[:, None], len(predicted) * n
     if test.weights is None:

@@ -7,7 +7,7 @@ import numpy as np
 from fsbench.core.dataset import Dataset
 from fsbench.kernels.survival.cox import PartialLikelihood
 
-# Of a leaf, in log-odds. With a rare class, small leaves or a high learning rate diverge without this cap.
+# The cap on a leaf's log-odds. With a rare class, small leaves or a high learning rate diverge without it.
 _LARGEST_STEP = 10
 # At this offset, in standard deviations, 32-bit labels are rounded by about 1% of a deviation.
 _LARGEST_OFFSET = 1e5

@@ -1,4 +1,4 @@
-"""The second of the two operations: a model is fitted on some features, and scored on held-out rows."""
+"""Fitting a model on a subset of the features, and scoring it on held-out rows."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple

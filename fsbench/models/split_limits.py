@@ -88,10 +88,12 @@ class HiddenSignal:
     def _scan_tails(self, features: np.ndarray, values: np.ndarray) -> None:
         """Each column's lowest and highest values. Missing values may join either side of a split."""
         missing = np.isnan(values)
-        gapped = missing.any(axis=1)
+        incomplete = missing.any(axis=1)
         for sign in (1, -1):
             self._scan_lowest(features, np.where(missing, np.inf, sign * values))
-            self._scan_lowest(features[gapped], np.where(missing[gapped], -np.inf, sign * values[gapped]))
+            self._scan_lowest(
+                features[incomplete], np.where(missing[incomplete], -np.inf, sign * values[incomplete])
+            )
 
     def _scan_lowest(self, features: np.ndarray, values: np.ndarray) -> None:
         """Compare the largest group of low values that is too small for a leaf with the smallest that is not.

@@ -59,15 +59,15 @@ def plain_relieff(rows, neighbors):
     X, y = (rows.columns.T - rows.columns.min(axis=1)) / spans, rows.y
     weights, shares = np.zeros(rows.n_features), np.bincount(y) / len(y)
     for i in range(len(y)):
-        gaps = np.minimum(abs(X - X[i]), 1)
+        differences = np.minimum(abs(X - X[i]), 1)
         for label in np.unique(y):
             others = [j for j in np.flatnonzero(y == label) if j != i]
             slots = others[:neighbors]
             for j in others[neighbors:]:
-                worst = np.argmax([sum(gaps[slot]) for slot in slots])
-                slots[worst] = j if sum(gaps[j]) < sum(gaps[slots[worst]]) else slots[worst]
+                worst = np.argmax([sum(differences[slot]) for slot in slots])
+                slots[worst] = j if sum(differences[j]) < sum(differences[slots[worst]]) else slots[worst]
             if slots:
-                weights += gaps[slots].mean(axis=0) * (
+                weights += differences[slots].mean(axis=0) * (
                     -1 if label == y[i] else shares[label] / (1 - shares[y[i]])
                 )
     return weights / len(y)

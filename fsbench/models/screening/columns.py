@@ -27,6 +27,6 @@ def unit_range(values: np.ndarray) -> np.ndarray:
     return shifted
 
 
-def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """The quotient, or 0 where the denominator is 0."""
-    return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)
+    return np.divide(numerator, denominator, out=np.zeros(np.shape(numerator)), where=denominator > 0)

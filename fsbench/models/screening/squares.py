@@ -10,13 +10,13 @@ from fsbench.models.screening.columns import numeric_blocks, ratio
 
 
 def f_statistics(rows: Dataset) -> np.ndarray:
-    """Of a one-way ANOVA across classes, or of a regression of a numeric target. They are always finite."""
+    """Each feature's F statistic, always finite: of a one-way ANOVA, or of a univariate regression."""
     explained, residual, n_fitted = _squares(rows)
-    spare = row_counts(rows).sum() - n_fitted
-    freedom = np.maximum(spare, 1) / np.maximum(n_fitted - 1, 1)
+    residual_freedom = row_counts(rows).sum() - n_fitted
+    freedom = np.maximum(residual_freedom, 1) / np.maximum(n_fitted - 1, 1)
     statistic = freedom * ratio(explained, np.maximum(residual, 1e-15 * explained))
     # A feature with a level for every row fits any numeric target perfectly, which is no evidence.
-    return statistic if rows.classes else np.where(spare > 0, statistic, 0)
+    return statistic if rows.classes else np.where(residual_freedom > 0, statistic, 0)
 
 
 def correlation_ratios(rows: Dataset) -> np.ndarray:
@@ -40,7 +40,7 @@ class _Squares(NamedTuple):
 
 
 def _across_classes(rows: Dataset, y: np.ndarray, n_classes: int) -> _Squares:
-    """The squares between and within classes. A nominal feature's indicators are pooled."""
+    """The sums of squares between and within classes. A nominal feature's indicators are pooled."""
     weights = row_counts(rows)
     counts, total = np.bincount(y, weights, n_classes), weights.sum()
     means, squares = moments(rows.columns, y, n_classes, rows)
@@ -56,7 +56,7 @@ def _across_classes(rows: Dataset, y: np.ndarray, n_classes: int) -> _Squares:
 
 
 def _of_numeric_target(rows: Dataset) -> _Squares:
-    """The target's squares, under a line through a numeric feature or a mean per level of a nominal one."""
+    """The target's sums of squares, under a line for a numeric feature or level means for a nominal one."""
     weights, shifted = row_counts(rows), rows.y - rows.y[0]
     centred = shifted - np.average(shifted, weights=weights)
     means, squares = moments(rows.columns, np.zeros(rows.n_rows, np.int64), 1, rows)

@@ -47,7 +47,7 @@ class Boruta(Boosted):
     """Keep the columns whose importance beats that of the best shuffled copy (shadow) significantly often.
 
     Importance is the gain in a shallow random forest, grown by LightGBM. Rejected columns leave the model.
-    A score is the share of its rounds in which a column won.
+    A score is the share of its rounds in which a column beat the best shadow.
     """
 
     name = "boruta"
@@ -55,7 +55,7 @@ class Boruta(Boosted):
     stochastic = may_keep_nothing = True
 
     bins: Bins = 63
-    rounds: Annotated[int, Field(ge=1, le=10_000, description="the most fits")] = 100
+    rounds: Annotated[int, Field(ge=1, le=10_000, description="the most rounds, of one fit each")] = 100
     alpha: Annotated[float, Field(gt=0, lt=0.5, description="level of the binomial tests")] = 0.05
     tentative: Annotated[
         bool, Field(description="also keep the undecided columns whose median gain beats the best shadow's")
@@ -74,7 +74,7 @@ class Boruta(Boosted):
     def _select(self, problem: Problem, k: int | None) -> Selection:
         data, random = problem.training.train, problem.random("boruta")
         count, gains_of = len(data.candidates), self._importance(problem)
-        hits, played = np.zeros(count, int), np.zeros(count, int)
+        hits, rounds_in = np.zeros(count, int), np.zeros(count, int)
         confirmed, rejected = np.zeros(count, bool), np.zeros(count, bool)
         history: list[tuple[np.ndarray, np.ndarray]] = []
         best_shadows: list[float] = []
@@ -84,16 +84,16 @@ class Boruta(Boosted):
             best_shadows.append(gains[len(active) + len(data.kept) :].max())
             history.append((active, gains[: len(active)]))
             hits[active] += gains[: len(active)] > best_shadows[-1]
-            played[active] += 1
+            rounds_in[active] += 1
             undecided = ~confirmed[active]
             confirmed[active] |= undecided & self._too_few(len(history) - hits[active], len(history))
             rejected[active] |= undecided & self._too_few(hits[active], len(history))
-        standing = np.flatnonzero(~rejected)
-        medians = np.median([gain[active.searchsorted(standing)] for active, gain in history], axis=0)
+        remaining = np.flatnonzero(~rejected)
+        medians = np.median([gain[active.searchsorted(remaining)] for active, gain in history], axis=0)
         if self.tentative:
-            confirmed[standing] |= medians > np.median(best_shadows)
-        ranked = standing[np.argsort(-medians, kind="stable")]
-        return Selection(ranked[confirmed[ranked]], hits / played)
+            confirmed[remaining] |= medians > np.median(best_shadows)
+        ranked = remaining[np.argsort(-medians, kind="stable")]
+        return Selection(ranked[confirmed[ranked]], hits / rounds_in)
 
     def _importance(self, problem: Problem) -> Callable[[Dataset], np.ndarray]:
         """A function that fits the trees on a table, and returns each column's gain."""

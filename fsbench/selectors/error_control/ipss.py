@@ -15,7 +15,7 @@ from fsbench.selectors.error_control.terms import Terms
 from fsbench.selectors.problem import Problem, Selection
 
 _MOST_ROWS = 5000
-_RIVALS = (40, 240)  # the columns and shadows that compete on a half: one per row, within these limits
+_COMPETITORS = (40, 240)  # columns and shadows fitted on a half: one per row, within these limits
 _TIMED_SHADOW_SETS = (20, 100)  # under time order: one over the rate, within these limits
 _NEAR_COPY = 0.98  # a correlation of ranks
 _ROUNDS, _RATE = 100, 0.6
@@ -53,23 +53,24 @@ class IPSS(BaseSelector):
         random = problem.random("ipss")
         rows = _sampled(problem.native_rows, random)
         n_features = rows.n_features
-        n_rivals = int(np.clip(rows.n_rows // 2, *_RIVALS))
-        n_sets, extra_shadows = max(math.ceil(n_rivals / n_features) - 1, 1), 0
+        n_competitors = int(np.clip(rows.n_rows // 2, *_COMPETITORS))
+        n_sets, extra_shadows = max(math.ceil(n_competitors / n_features) - 1, 1), 0
         if rows.time is not None:
             # The bound assumes independent rows, so here the shadows alone hold the rate. As in a
             # permutation test, that takes enough of them, and one more than were seen to reach a score.
             n_sets, extra_shadows = max(n_sets, int(np.clip(math.ceil(1 / self.fdr), *_TIMED_SHADOW_SETS))), 1
         terms = Terms.of(rows).with_shadows([donor_rows(rows, random) for _ in range(n_sets)])
-        screened, leader = _screened(terms, n_rivals, random), np.arange(len(terms.bins))
-        leader[screened] = screened[_leaders(terms.bins[screened], screened // n_features)]
-        rivals = np.unique(leader[screened])
+        screened, representative = _screened(terms, n_competitors, random), np.arange(len(terms.bins))
+        representative[screened] = screened[_representatives(terms.bins[screened], screened // n_features)]
+        competitors = np.unique(representative[screened])
         scores = np.zeros(len(terms.bins))
-        scores[rivals], bound = integrated_paths(self._importances(terms.with_features(rivals), rows, random))
+        importances = self._importances(terms.with_features(competitors), rows, random)
+        scores[competitors], bound = integrated_paths(importances)
         scores, shadows = scores[:n_features], np.sort(scores[n_features:])
         among_shadows = (len(shadows) - np.searchsorted(shadows, scores) + extra_shadows) / n_sets
         by_bound = np.divide(bound, scores, out=np.full(n_features, np.inf), where=scores > 0)
         q = q_values(np.maximum(by_bound, among_shadows))
-        scores, q = scores[leader[:n_features]], q[leader[:n_features]]
+        scores, q = scores[representative[:n_features]], q[representative[:n_features]]
         order = np.argsort(-scores, kind="stable")
         return Selection(order[q[order] <= self.fdr], scores, q_values=q)
 
@@ -105,7 +106,7 @@ def integrated_paths(importances: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def q_values(expected_false: np.ndarray) -> np.ndarray:
-    """The least share of false findings in any list that is cut at or after each feature."""
+    """The lowest share of false findings in any list that is cut at or after each feature."""
     order = np.argsort(expected_false)
     shares = expected_false[order] / np.arange(1, len(order) + 1)
     q = np.empty(len(order))
@@ -114,14 +115,14 @@ def q_values(expected_false: np.ndarray) -> np.ndarray:
 
 
 def _sampled(rows: Dataset, random: np.random.Generator) -> Dataset:
-    """At most about `_MOST_ROWS`, taken mostly from the common classes."""
+    """A sample of about `_MOST_ROWS` rows at most, in which rare classes keep more of their rows."""
     if rows.time is not None and not np.ptp(rows.time):
         rows = replace(rows, time=None)
     if rows.n_rows <= _MOST_ROWS:
         return rows
     counts = np.bincount(rows.strata)
-    chances = np.maximum(_MOST_ROWS / rows.n_rows, _MOST_ROWS / 4 / len(counts) / counts[rows.strata])
-    return rows.take(np.flatnonzero(random.random(rows.n_rows) < chances))
+    probabilities = np.maximum(_MOST_ROWS / rows.n_rows, _MOST_ROWS / 4 / len(counts) / counts[rows.strata])
+    return rows.take(np.flatnonzero(random.random(rows.n_rows) < probabilities))
 
 
 def _screened(terms: Terms, count: int, random: np.random.Generator) -> np.ndarray:
@@ -136,14 +137,14 @@ def _screened(terms: Terms, count: int, random: np.random.Generator) -> np.ndarr
     return np.lexsort((random.permutation(n_features), -gains))[:count]
 
 
-def _leaders(bins: np.ndarray, shadow_set: np.ndarray) -> np.ndarray:
+def _representatives(bins: np.ndarray, shadow_set: np.ndarray) -> np.ndarray:
     """For each feature, the first of its near copies. If they competed, each would seem unstable."""
     centred = bins - bins.mean(axis=1, keepdims=True)
     units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
     alike = (abs(units @ units.T) >= _NEAR_COPY) & (shadow_set == shadow_set[:, None])
-    leaders = np.arange(len(bins))
+    first_copies = np.arange(len(bins))
     for j in range(len(bins)):
-        earlier = np.flatnonzero(alike[j, :j] & (leaders[:j] == np.arange(j)))
+        earlier = np.flatnonzero(alike[j, :j] & (first_copies[:j] == np.arange(j)))
         if len(earlier):
-            leaders[j] = earlier[0]
-    return leaders
+            first_copies[j] = earlier[0]
+    return first_copies

@@ -69,5 +69,5 @@ def _codes(values: np.ndarray) -> np.ndarray:
 
 
 def _places(codes: np.ndarray) -> np.ndarray:
-    """Between 0 and 1."""
+    """Each code's position on a scale from 0 to 1."""
     return (codes + 0.5) / (codes.max() + 1)

@@ -13,6 +13,8 @@ from fsbench.kernels.stumps import BINS, stump_gains
 
 @dataclass(frozen=True, eq=False)
 class Terms:
+    """Binned features, and the curves in them that boosting may fit beside stumps."""
+
     bins: np.ndarray  # (features, rows); bin 0 holds the missing values
     nominal: np.ndarray
     # (features, 2, BINS): a line and a V in a number's normal scores, or the two commonest levels

@@ -75,7 +75,7 @@ def is_plain(rows: Dataset) -> bool:
 
 
 def target_labels(rows: Dataset) -> Labels:
-    """The classes, or the quarters of a numeric target."""
+    """The classes, or the quartile bins of a numeric target."""
     return rows.shared("binned target", lambda: Labels(*rows.outcome.as_categories(row_counts(rows))))
 
 

@@ -105,12 +105,12 @@ class ChiSquared(_Conventional):
 
 @parameters
 class OneR(_Conventional):
-    """Percent of the rows that a one-column rule gets right, or FSelector's error rate turned around."""
+    """Percent of the rows that a one-column rule gets right, or FSelector's error rate, reversed."""
 
     name = "oner"
     source = "Holte (1993)"
 
-    bucket: Annotated[int, Field(ge=1, description="least majority in an interval, for `weka`")] = 6
+    bucket: Annotated[int, Field(ge=1, description="the smallest majority in an interval, for `weka`")] = 6
 
     def _score(self, problem: Problem) -> np.ndarray:
         rows = problem.rows

@@ -45,7 +45,7 @@ class _Greedy(Ranker):
         raise NotImplementedError
 
     def _rank(self, problem: Problem, count: int) -> Ranking:
-        """Each pick is a shared step of its own, so every k reuses the picks and pays for its own alone."""
+        """Picks are cached and timed one by one, so every k reuses them and is timed for k picks."""
         rows, key = problem.rows, self._step_key(problem)
         bins = supervised_bins(rows) if self.bins == "mdl" else equal_width_bins(rows, self.bins)
         relevance = rows.shared((key, "relevance"), lambda: class_information(bins, rows))

@@ -1,4 +1,4 @@
-"""JM_mc, and the rankers that sum up a column's Jeffries-Matusita distances."""
+"""JM_mc, and the rankers that summarise a column's Jeffries-Matusita distances."""
 
 from fractions import Fraction
 from typing import Annotated, Literal
@@ -31,7 +31,7 @@ class _Distances(BaseSelector):
     ] = 0.001
 
     def _distances(self, problem: Problem) -> np.ndarray:
-        """(features, class pairs)"""
+        """The JM distances, averaged over the trials: (features, class pairs)."""
         rows = problem.rows
 
         def measure() -> np.ndarray:
@@ -54,9 +54,9 @@ def _pair_priors(problem: Problem) -> np.ndarray:
 
 @parameters
 class JMmc(_Distances):
-    """Each pair of classes picks its best columns, and more of them the harder it is to separate.
+    """Each pair of classes picks its best columns, and more of them the harder the pair is to separate.
 
-    The subset is their union, or, with no more columns than pairs, the more often picked half of it.
+    The subset is the union of the picks. With no more columns than pairs, it is the half picked most often.
     A score is the number of pairs that picked the column, plus half its mean distance.
     """
 

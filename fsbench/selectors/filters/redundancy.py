@@ -31,13 +31,15 @@ def _uncertainty_rows(bins: Bins) -> Callable[[int], np.ndarray]:
 
 @parameters
 class FCBF(BaseSelector):
-    """Going down by SU with the class, drop each column that has at least as much SU with a kept one."""
+    """In descending order of SU with the class, drop each column with at least as much SU with a kept one."""
 
     name = "fcbf"
     source = "Yu and Liu (2003)"
     takes_weights = takes_sparse = True
 
-    threshold: Annotated[float, Field(ge=0, le=1, description="SU with the class to exceed")] = 0
+    threshold: Annotated[
+        float, Field(ge=0, le=1, description="the SU with the class that a column must exceed")
+    ] = 0
     ties: TieRule = "seeded"
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
@@ -61,7 +63,9 @@ class CFS(BaseSelector):
     locally_predictive: Annotated[
         bool, Field(description="then add columns closer to the class than to any kept column")
     ] = True
-    patience: Annotated[int, Field(ge=1, description="fruitless expansions that end the search")] = 5
+    patience: Annotated[
+        int, Field(ge=1, description="expansions without improvement that end the search")
+    ] = 5
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
         bins = supervised_bins(problem.rows)
@@ -92,8 +96,9 @@ class CFS(BaseSelector):
             for member in subset:
                 within += shared[member]
                 shared += redundancy(member)
-            above = relevance[list(subset)].sum() + relevance[absent]
-            merits, stale = above / np.sqrt(len(subset) + 1 + 2 * (within + shared[absent])), stale + 1
+            total_relevance = relevance[list(subset)].sum() + relevance[absent]
+            merits = total_relevance / np.sqrt(len(subset) + 1 + 2 * (within + shared[absent]))
+            stale += 1
             for i in np.flatnonzero(merits > best_merit):
                 if merits[i] - best_merit > _LEAST_GAIN:
                     best, best_merit, stale = (*subset, absent[i]), merits[i], 0
