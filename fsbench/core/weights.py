@@ -22,6 +22,11 @@ def without_unit(weights: np.ndarray) -> np.ndarray:
     return weights if abs(weights.mean() - 1) <= _TOLERANCE else weights / weights.mean()
 
 
+def effective_rows(weights: np.ndarray) -> float:
+    """Kish's effective sample size: the number of equally weighted rows whose mean would be as precise."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def are_counts(weights: np.ndarray) -> bool:
     """Whether weights that went through `without_unit` count repeated rows."""
     return bool((weights == weights.round()).all())

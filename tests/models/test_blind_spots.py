@@ -145,6 +145,14 @@ def test_a_table_is_read_alike_whatever_the_unit_of_its_weights(tmp_path):
     assert np.ptp(scores, axis=0).max() < 1e-4 and scores[0][0] > 0.93 and min(scores[0]) > 0.75
 
 
+@pytest.mark.parametrize(("largest", "warnings"), [(10, 0), (1e6, 1)])
+def test_weights_that_a_few_rows_dominate_are_warned_of(tmp_path, largest, warnings):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(140, 2)), columns=["a", "y"])
+    table.assign(w=[largest, *[1] * 139]).to_csv(tmp_path / "table.csv", index=False)
+    data = load_dataset(DataSpec(str(tmp_path / "table.csv"), target="y", weight="w"))
+    assert sum("the 140 rows count as about 1." in text for text in data.warnings) == warnings
+
+
 def selected(data, **options):
     """What `select` answers with its default method and model."""
     frame = pd.DataFrame(data.columns.T).add_prefix("x").assign(y=data.y)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsbench.core.seeds import random_stream
-from fsbench.core.weights import are_counts, without_unit
+from fsbench.core.weights import are_counts, effective_rows, without_unit
 from fsbench.data.limits import MAX_MAGNITUDE
 from fsbench.data.parsing.dates import date_order
 from fsbench.data.parsing.raw_table import RawTable
@@ -12,6 +12,7 @@ from fsbench.names import quoted
 
 _ONLY_TRAINED_ON = ("-1", "train", "training")
 _MOST_FOLDS = 1000  # unless they average two rows each
+_ENOUGH_EFFECTIVE_ROWS = 100
 
 
 def used_rows(
@@ -50,6 +51,11 @@ def row_weights(table: RawTable, j: int, rows: np.ndarray) -> np.ndarray:
     weights = without_unit(table.values[j][rows])
     meaning = "counts of repeated rows" if are_counts(weights) else "relative weights, scaled to a mean of 1"
     table.notes.append(f'Rows are weighted by "{table.names[j]}", read as {meaning}.')
+    if (effective := effective_rows(weights)) < min(len(weights) / 5, _ENOUGH_EFFECTIVE_ROWS):
+        table.warnings.append(
+            f'A few rows hold most of the weight in "{table.names[j]}": the {len(weights):,} rows count as '
+            f"about {effective:.0f}. Scores will be unreliable. Consider capping the largest weights."
+        )
     return weights
 
 
