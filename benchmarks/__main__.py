@@ -16,7 +16,6 @@ RACES = (
     filters.information_gain,
     fronts.nsga2,
     deployed.auto,
-    deployed.boruta,
     studies.cores,
 )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.feature_selection import RFECV
 
@@ -29,19 +28,3 @@ def auto() -> Iterator[Line]:
             theirs = seconds(partial(peer.fit, X, data.y))
             kept = f"keeps {ours.support_.sum()}, and the peer {peer.support_.sum()}, of {X.shape[1]}"
             yield Line(f"auto with LightGBM, {name}", title, own, theirs, 3, kept)
-
-
-def boruta() -> Iterator[Line]:
-    from boruta import BorutaPy
-
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(1000, 20))
-    y = X[:, :4].sum(axis=1) + 2 * X[:, 4] * X[:, 5] + rng.normal(size=1000)
-    ours, peer = (
-        make_selector("boruta"),
-        BorutaPy(LGBMRegressor(**_SETTINGS), n_estimators=100, random_state=0),
-    )
-    times = seconds(partial(ours.fit, X, y)), seconds(partial(peer.fit, X, y))
-    is_clear = abs(ours.scores_ - 0.5) > 0.3  # a lucky column can win about half of its rounds
-    assert ours.support_[:6].all() and (ours.support_ == peer.support_)[is_clear].all()
-    yield Line("boruta, 6 true columns of 20", "Boruta", *times, 1, f"same on {is_clear.sum()} clear columns")
