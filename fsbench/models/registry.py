@@ -31,12 +31,17 @@ MODELS = {cls.name: cls for cls in _BUILT_IN}
 
 # With fewer rows, boosted trees learn little. They need more for a wide table, or to split many levels.
 _ROWS_FOR_TREES, _ROWS_FOR_HARD_TREES = 150, 500
+# What a survival model can learn depends on the events, not the rows. With fewer, Cox's model beats trees.
+_EVENTS_FOR_TREES = 2000
 
 
 def default_model(dataset: Dataset, deployed: bool = False) -> str:
     """The model's name where the user gave none. A study of classes takes `nb`, unless it is `deployed`."""
     if dataset.outcome.default_model and not deployed:
         return dataset.outcome.default_model
+    if dataset.events is not None:
+        has_many_events = dataset.events.sum() >= max(_EVENTS_FOR_TREES, dataset.n_features)
+        return LightGBM.name if has_many_events else Linear.name
     is_hard = dataset.n_features > dataset.n_rows or dataset.n_levels.max() > 3
     least = _ROWS_FOR_HARD_TREES if is_hard else _ROWS_FOR_TREES
     return LightGBM.name if dataset.n_rows >= least else Linear.name

@@ -12,6 +12,7 @@ from fsbench.core.encoding import encode
 from fsbench.core.fold import Fold
 from fsbench.kernels.survival.cox import PartialLikelihood
 from fsbench.models.metrics import make_metric
+from fsbench.models.registry import default_model
 from fsbench.models.survival import cox
 from tests.survival.tables import censored, halves, repeated
 
@@ -91,3 +92,9 @@ def test_both_concordance_indexes_equal_scikit_survival(seed):
 def test_concordance_is_undefined_without_a_comparable_pair():
     table = replace(censored(0), events=np.zeros(120, bool))
     assert make_metric("c_index").value(table, table.columns[0], np.empty((120, 0))) is None
+
+
+def test_the_default_model_depends_on_the_events_and_not_the_rows():
+    table = censored(0, n=5000)
+    few, many = (replace(table, events=np.arange(5000) < count) for count in (1999, 2000))
+    assert (default_model(few), default_model(many)) == ("linear", "lightgbm")
