@@ -79,7 +79,8 @@ def _wins(sweep: _Sweep, own_size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not (on_curve.any() and len(matched)):
         return wins, outside
     sizes, own_scores = sweep.sizes[0, matched], sweep.scores[0, matched]
-    theirs = _at_sizes(sizes, k_sizes[on_curve], sweep.scores[on_curve][:, rivals], sweep)
+    curves = sweep.scores[on_curve][:, rivals]
+    theirs = scores_at_sizes(sizes, k_sizes[on_curve], curves, sweep.width, sweep.full_score)
     won = _beats(own_scores[:, None], theirs)
     wins[np.ix_(matched, rivals)], wins[np.ix_(rivals, matched)] = won, 1 - won.T
     margins = own_scores - np.median(theirs, axis=1)
@@ -88,18 +89,22 @@ def _wins(sweep: _Sweep, own_size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return wins, outside
 
 
-def _at_sizes(wanted: np.ndarray, sizes: np.ndarray, curves: np.ndarray, sweep: _Sweep) -> np.ndarray:
-    """The rivals' scores at the wanted sizes, as (wanted, rivals), interpolated on a logarithmic size axis.
+def scores_at_sizes(
+    wanted: np.ndarray, sizes: np.ndarray, curves: np.ndarray, width: float, full_score: float | None
+) -> np.ndarray:
+    """Estimates of the scores at the wanted sizes, as (wanted, selectors), from curves of (sizes, selectors).
 
-    Every curve ends at the score of all features, where that is known, and is level beyond its two ends.
+    Between two measured sizes the estimate is linear in log(size). Past the largest size a curve flattens
+    towards the score of all features, so there it is linear in 1 / √size. Otherwise a curve stays level.
     """
-    if sweep.full_score is not None:
-        sizes = np.r_[sizes, sweep.width]
-        curves = np.vstack([curves, np.full(curves.shape[1], sweep.full_score)])
-    sizes, first = np.unique(sizes, return_index=True)
-    places, known = np.log(np.maximum(wanted, 1)), np.log(np.maximum(sizes, 1))
-    weights = np.array([np.interp(places, known, unit) for unit in np.eye(len(sizes))])
-    return weights.T @ curves[first]
+    sizes, first = np.unique(np.maximum(sizes, 1), return_index=True)
+    wanted = np.maximum(wanted, 1)
+    weights = np.array([np.interp(np.log(wanted), np.log(sizes), unit) for unit in np.eye(len(sizes))])
+    scores = weights.T @ curves[first]
+    if full_score is None or width <= sizes[-1]:
+        return scores
+    progress = np.interp(-(wanted**-0.5), [-(sizes[-1] ** -0.5), -(width**-0.5)], [0, 1])[:, None]
+    return (1 - progress) * scores + progress * full_score
 
 
 def _beats(first: np.ndarray, second: np.ndarray) -> np.ndarray:

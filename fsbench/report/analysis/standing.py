@@ -35,6 +35,7 @@ class StandingRow:
     seconds: float | None = None
     datasets: int = 0
     own_size: bool = False  # whether it chose its own subset size
+    outside_sweep: bool = False  # whether that size mostly lies outside the sizes that its rivals ran at
     note: str = ""
 
 
@@ -160,7 +161,7 @@ def _row(
     own_size = any(selector in block.own_size for block in comparison.blocks)
     notes = {
         "own size": own_size and selector != comparison.control("all"),
-        "outside the rivals' sizes": selector in outside,
+        "outside the sweep": selector in outside,
         f"incomplete on {len(lacking)}": bool(lacking),
     }
     return StandingRow(
@@ -169,5 +170,6 @@ def _row(
         scores={group.lead.name: float(group.scores[selector].mean()) for group in own},
         datasets=sum(len(group.datasets) for group in own),
         own_size=own_size,
+        outside_sweep=selector in outside,
         note=", ".join(note for note, applies in notes.items() if applies),
     )

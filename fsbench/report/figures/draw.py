@@ -51,6 +51,8 @@ def _draw(axes: Axes, panel: Panel, names: list[str]) -> None:
     places = [x for series in panel.series if series.style in _LINES for x in series.x]
     if panel.log_across:
         log_across(axes)
+        if ticks := {x for series in panel.series if series.style == "line" for x in series.x}:
+            axes.set_xticks(sorted(ticks)[:: len(ticks) // 9 + 1])
     elif not any(isinstance(x, str) for x in places):
         whole = bool(places) and all(float(x).is_integer() for x in places)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 2.5, 5, 10], min_n_ticks=1))

@@ -86,12 +86,12 @@ class Part:
 def page_html(
     title: str,
     parts: Sequence[Part],
-    cautions: Sequence[str] = (),
-    files: Mapping[str, str | bytes] | None = None,
-    study: dict[str, Any] | None = None,
+    cautions: Sequence[str],
+    files: Mapping[str, str | bytes],
+    study: dict[str, Any],
 ) -> str:
     """`files` are those written beside the page. `study` is what its switches and Live charts work on."""
-    files, parts = files or {}, [part for part in parts if part.items]
+    parts = [part for part in parts if part.items]
     charts = [item for part in parts for item in part.items if isinstance(item, Chart)]
     copies = _copies(files)
     return _template().render(
@@ -105,7 +105,7 @@ def page_html(
         chart_numbers={id(chart): number for number, chart in enumerate(charts)},
         packed_copies=packed(json.dumps(copies)),
         packed_charts=packed(json.dumps(list(map(chart_data, charts)))),
-        plotly=_plotly() if charts or study else None,
+        plotly=_plotly(),
         colours=COLOURS,
     )
 

@@ -79,14 +79,6 @@ MODEL_TITLES = {
     "xgboost": "XGBoost",
     "catboost": "CatBoost",
 }
-# What a reader of the paper must be told of a selector that no publication describes as it is here.
-SELECTOR_NOTES = {
-    "ipss": (
-        "The variant of integrated path stability selection departs from the published method in its "
-        "exponent, the end of its threshold grid, its base learner and a screening step; its error rate was "
-        "checked by simulation."
-    ),
-}
 
 
 def cite(topic: str) -> str:

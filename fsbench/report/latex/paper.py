@@ -1,6 +1,6 @@
 """paper.tex: the experimental setup and the results section of a paper, ready to compile."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from fsbench.report.analysis.comparison import Block, Comparison
@@ -25,67 +25,76 @@ class Paper(NamedTuple):
 
 
 def paper(standing: Standing, tables: list[Table], figures: list["Drawn"]) -> Paper:
-    comparison = standing.comparison
-    writer = _Writer(standing, tables, figures)
-    body = [*writer.setup(), "\\section{Results}", *writer.results(), "\\clearpage"]
-    body += [] if comparison.design else ["\\nocite{*}"]
-    body += ["\\bibliographystyle{plain}", "\\bibliography{references}"]
+    comparison, writer = standing.comparison, _Writer(standing.comparison, tables, figures)
+    if comparison.design:
+        writer.lines += ["\\section{Experimental setup}", "\\input{methods}"]
+        writer.table("paper_datasets", "describes the datasets.")
+        writer.end_paragraph()
+    writer.lines.append("\\section{Results}")
+    _write_results(writer, standing)
+    ending = ["\\clearpage", *([] if comparison.design else ["\\nocite{*}"])]
+    ending += ["\\bibliographystyle{plain}", "\\bibliography{references}"]
     command = "% pdflatex paper && bibtex paper && pdflatex paper && pdflatex paper\n"
-    return Paper(command + document(comparison, comparison.name, [], body), writer.used)
+    return Paper(command + document(comparison, comparison.name, [], writer.lines + ending), writer.used)
 
 
 class _Writer:
-    def __init__(self, standing: Standing, tables: list[Table], figures: list["Drawn"]) -> None:
-        self._standing, self._comparison, self._figures = standing, standing.comparison, figures
+    """Collects paragraphs, each after the floats that it refers to. A float that is absent is skipped."""
+
+    def __init__(self, comparison: Comparison, tables: list[Table], figures: list["Drawn"]) -> None:
+        self._comparison, self._figures = comparison, figures
         self._tables = {table.name: table for table in tables if table.sections}
+        self._sentences: list[str] = []
+        self.lines: list[str] = []
         self.used: set[str] = set()
 
-    def setup(self) -> Iterator[str]:
-        if self._comparison.design:
-            yield from ("\\section{Experimental setup}", "\\input{methods}")
-            yield from self._table("paper_datasets", "describes the datasets.")
+    def say(self, sentences: Iterable[str]) -> None:
+        self._sentences += map(prose, sentences)
 
-    def results(self) -> Iterator[str]:
-        comparison = self._comparison
-        if comparison.is_sweep:
-            finding = standing_verdict(self._standing)
-            yield from self._table("standing", "gives the standing over the whole study.", finding)
-        else:
-            yield from self._table("summary", "gives each selector's mean results.")
-        yield from self._figure("mean_against_k", "shows how the score depends on the subset size.")
-        shown = " and for ".join(block.title for block in comparison.featured if block.title)
-        yield from self._table("paper_scores", f"gives the score on each dataset{shown and f' for {shown}'}.")
-        for block in comparison.featured:
-            yield _paragraph(prose(" ".join(_finding(comparison, block))))
-            yield from self._figure("critical_difference", "compares the mean ranks.", block)
-        if not comparison.is_sweep:
-            yield from self._table("runs_hypervolume", "compares the searches' Pareto fronts.")
-        for block in comparison.featured if any(block.has_runs for block in comparison.blocks) else []:
-            yield from self._figure("convergence", "shows how the searches converged.", block)
-        costs = stability_and_time(self._standing)
-        yield from self._figure("standing", "sets stability and time beside the mean rank.", sentences=costs)
-        if limits := limitations(comparison):
-            yield _paragraph(f"\\paragraph{{Limitations.}} {prose(' '.join(limits))}")
-
-    def _table(self, name: str, says: str, sentences: Sequence[str] = ()) -> Iterator[str]:
+    def table(self, name: str, says: str) -> None:
         if table := self._tables.get(name):
-            yield from (table_input(table), self._mention("Table", label_of(table), [says, *sentences]))
+            self._refer("Table", label_of(table), table_input(table), says)
 
-    def _figure(
-        self, kind: str, says: str, block: Block | None = None, sentences: Sequence[str] = ()
-    ) -> Iterator[str]:
+    def figure(self, kind: str, says: str, block: Block | None = None) -> None:
         for figure in self._figures:
             if figure.kind == kind and (block is None or block in figure.blocks):
-                yield figure_float(self._comparison, figure)
-                yield self._mention("Figure", f"fig:{figure.name}", [says, *sentences])
+                self._refer("Figure", f"fig:{figure.name}", figure_float(self._comparison, figure), says)
 
-    def _mention(self, word: str, label: str, sentences: list[str]) -> str:
+    def _refer(self, word: str, label: str, code: str, says: str) -> None:
         self.used.add(label)
-        return _paragraph(f"{word}~\\ref{{{label}}} {prose(' '.join(sentences))}")
+        self.lines.append(code)
+        self._sentences.append(f"{word}~\\ref{{{label}}} {prose(says)}")
+
+    def end_paragraph(self) -> None:
+        if self._sentences:
+            self.lines += ["\\begin{sloppypar}", *self._sentences, "\\end{sloppypar}"]
+        self._sentences = []
 
 
-def _paragraph(code: str) -> str:
-    return f"\\begin{{sloppypar}}\n{code}\n\\end{{sloppypar}}"
+def _write_results(writer: _Writer, standing: Standing) -> None:
+    comparison = standing.comparison
+    if comparison.is_sweep:
+        writer.table("standing", "gives the standing.")
+        writer.say(standing_verdict(standing))
+        writer.figure("mean_against_k", "shows how the score depends on the subset size.")
+        writer.end_paragraph()
+    else:
+        writer.table("summary", "gives each selector's mean results.")
+    shown = ", and for ".join(block.title for block in comparison.featured if block.title)
+    writer.table("paper_scores", f"gives the score on each dataset{shown and f' for {shown}'}.")
+    for block in comparison.featured:
+        writer.say(_finding(comparison, block))
+        writer.figure("critical_difference", "compares the mean ranks.", block)
+        writer.end_paragraph()
+    if not comparison.is_sweep:
+        writer.table("runs_hypervolume", "compares the searches' Pareto fronts.")
+    for block in (block for block in comparison.featured if block.has_runs):
+        writer.figure("convergence", "shows how the searches converged.", block)
+    writer.figure("standing", "sets stability and time beside the mean rank.")
+    writer.say(stability_and_time(standing))
+    writer.end_paragraph()
+    writer.say(limitations(comparison))
+    writer.end_paragraph()
 
 
 def _finding(comparison: Comparison, block: Block) -> list[str]:

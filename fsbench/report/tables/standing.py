@@ -79,8 +79,8 @@ def _note(standing: Standing) -> str:
         "The interval is a bootstrap over datasets.": len(standing.datasets) > 1,
         'A selector marked "own size" chose its subset size. It is ranked against the scores that its rivals '
         "reach at that size, by interpolation.": any(row.own_size for row in standing.rows),
-        "Outside the rivals' sizes that comparison is rough.": any(
-            "outside" in r.note for r in standing.rows
+        "Outside the sweep's sizes, those scores are rough estimates.": any(
+            row.outside_sweep for row in standing.rows
         ),
         "Keeping all features is the baseline, and is not ranked.": standing.baseline,
         time_note(standing.comparison): standing.comparison.time_reference,

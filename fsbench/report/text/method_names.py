@@ -1,12 +1,13 @@
 """Each selector and model as a methods section names it: its title, its citation and what it ran with."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from fsbench.report.analysis.scores import size_penalty
 from fsbench.report.latex.citations import MODEL_TITLES, SELECTOR_TITLES, cite
 from fsbench.report.tables.details import package_of, parameters_of, written
-from fsbench.report.text.phrases import counted, printable
-from fsbench.store.records import MethodRecord
+from fsbench.report.text.phrases import counted, joined, printable
+from fsbench.store.records import Design, MethodRecord
 
 # These have phrases of their own, and are not listed again as parameters.
 _PHRASED = ("k", "population", "iterations", "evaluations", "size_penalty", "neighbors", "command", "depends")
@@ -73,3 +74,22 @@ def _distinguishing(method: MethodRecord, methods: list[MethodRecord]) -> list[s
         f"{key} = {text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + '…'}"
         for key, text in values.items()
     ]
+
+
+def departures(design: Design) -> Iterator[str]:
+    """What a reader must be told of the methods that no publication describes as they ran here."""
+    if any(method.name == "ipss" for method in design.selectors):
+        yield (
+            "The variant of integrated path stability selection differs from the published method in its "
+            "exponent, the end of its threshold grid, its base learner, a screening step and added shadow "
+            "features; its error rate was checked by simulation."
+        )
+    ensembles = {parameters_of(m).get("ensemble", "boosting") for m in design.selectors if m.name == "boruta"}
+    if ensembles:
+        kinds = ("a random forest" if own == "forest" else "boosted trees" for own in sorted(ensembles))
+        yield f"Boruta took its importances from {joined(kinds, last='or')}, grown by LightGBM."
+    if any(m.name == "lightgbm" and parameters_of(m).get("adaptive") for m in design.classifiers):
+        yield (
+            "LightGBM's minimum row counts were lowered in fits where they would hide a rare value or a "
+            "category."
+        )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from fsbench.report.analysis.comparison import Comparison
 from fsbench.report.analysis.measures import POOLED_R2
-from fsbench.report.latex.citations import CITATION, SELECTOR_NOTES, cite, keys_for
+from fsbench.report.latex.citations import CITATION, cite, keys_for
 from fsbench.report.latex.escape import prose
 from fsbench.report.tables.details import repository_ids
-from fsbench.report.text.method_names import model_name, selector_name
+from fsbench.report.text.method_names import departures, model_name, selector_name
 from fsbench.report.text.phrases import capitalised, listed_in_full, printable
 from fsbench.report.text.protocol import protocol
 from fsbench.report.text.standing import time_note
@@ -37,7 +37,7 @@ class Methods:
         assert design
         records = [record for record in design.datasets if not record.error]
         paragraphs = [
-            [*_methods(comparison, design), *target_sentences(design)],
+            [*_methods(comparison, design), *departures(design), *target_sentences(design)],
             protocol(comparison, design, records),
             [*_metrics(comparison, design), *_tests(comparison, records)],
             _provenance(design, records),
@@ -75,8 +75,6 @@ def _methods(comparison: Comparison, design: Design) -> Iterator[str]:
                 tuned.add(block.classifier)
     selectors = (selector_name(m, design.selectors, proposed.get(m.label)) for m in design.selectors)
     yield f"We compared {listed_in_full(selectors)}."
-    names = dict.fromkeys(method.name for method in design.selectors)
-    yield from (SELECTOR_NOTES[name] for name in names if name in SELECTOR_NOTES)
     if proposed:
         yield "An evaluation is one subset proposed by a search, whether or not it was proposed before."
     if printed := [s for s in comparison.selectors if s not in {method.label for method in design.selectors}]:

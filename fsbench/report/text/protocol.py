@@ -17,10 +17,8 @@ def protocol(comparison: Comparison, design: Design, records: list[DatasetRecord
     names = (printable(record.name) + cite(dataset_topic(record)) for record in records)
     yield f"We used {counted(len(records), 'dataset')}: {listed_in_full(names) or 'none could be loaded'}."
     if records:
-        yield (
-            f"Scores come from {_per_dataset(records, _splits)}, "
-            f"with the same splits for every selector (seed {settings['seed']})."
-        )
+        yield f"Scores come from {_per_dataset(records, _splits)}."
+        yield f"All selectors had the same splits (seed {settings['seed']})."
     if (runs := max((e.n_runs for b in comparison.blocks for e in b.entries.values()), default=1)) > 1:
         yield f"Each stochastic selector was run {runs} times on every split."
     if comparison.optimistic:
@@ -52,7 +50,12 @@ def _per_dataset(
         groups.setdefault(describe(record), []).append(record.name)
     if len(groups) == 1 and not name_always:
         return printable(next(iter(groups)))
-    return printable("; ".join(f"{what} on {listed_in_full(names)}" for what, names in groups.items()))
+    places = {what: listed_in_full(names) for what, names in groups.items()}
+    commonest = max(groups, key=lambda what: len(groups[what]))
+    if len(groups[commonest]) > 3 and not name_always:
+        del places[commonest]
+        places[commonest] = "the other datasets"
+    return printable("; ".join(f"{what} on {where}" for what, where in places.items()))
 
 
 def _sizes(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str]:
@@ -69,7 +72,8 @@ def _sizes(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str
         return listed_in_full(map(size_phrase, own))
 
     if sized := [record for record in records if record.name in sizes]:
-        yield f"Selectors that take a subset size k were run with {_per_dataset(sized, describe)}."
+        described = _per_dataset(sized, describe)
+        yield f"Selectors that take a subset size k were run with {described}."
     if capped := [r.name for r in sized if any(_is_capped(k, r) for k in sizes[r.name])]:
         yield f"On {printable(listed_in_full(capped))}, k was capped at the number of features."
 

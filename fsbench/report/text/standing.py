@@ -7,7 +7,7 @@ from fsbench.report.analysis.measures import RANK
 from fsbench.report.analysis.pairwise import beaten
 from fsbench.report.analysis.standing import Standing, StandingRow
 from fsbench.report.text.phrases import counted, in_quotes, joined
-from fsbench.report.text.verdict import against_the_rest, have_or_share, pairs_need
+from fsbench.report.text.verdict import against_the_rest, datasets_won, have_or_share, pairs_need
 from fsbench.stats.post_hoc import datasets_for_wilcoxon
 
 
@@ -38,7 +38,17 @@ def standing_verdict(standing: Standing) -> list[str]:
     )
     if len(leaders) == 1:
         opening += f" The runner-up is {in_quotes(second.selector)}, at {RANK.text(second.mean_rank)}."
-    return [opening, *_significance(standing, ranked), *_score(standing, best)]
+    return [
+        opening,
+        *_head_to_head(standing, best, second),
+        *_significance(standing, ranked),
+        *_score(standing, best),
+    ]
+
+
+def _head_to_head(standing: Standing, best: StandingRow, second: StandingRow) -> Iterator[str]:
+    first, other = (standing.selectors.index(row.selector) for row in (best, second))
+    yield from datasets_won(best.selector, second.selector, standing.wins[:, first, other] - 0.5)
 
 
 def _significance(standing: Standing, ranked: list[StandingRow]) -> Iterator[str]:
@@ -63,7 +73,12 @@ def _score(standing: Standing, best: StandingRow) -> Iterator[str]:
                 figures[-1] += f" (all features: {measure.in_prose(standing.baseline.scores[name])})"
     size = "" if best.size is None else f", with {best.size:.1f} features on average"
     yield f"{in_quotes(best.selector)} reaches {joined(figures)}{size}."
-    if best.own_size:
+    if best.outside_sweep:
+        yield (
+            "It chose its own subset size, mostly outside the sizes at which its rivals were run, so its "
+            "rank rests on rough estimates of their scores at that size."
+        )
+    elif best.own_size:
         yield "It chose its own subset size, and was compared with its rivals at that size."
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from fsbench.report.analysis.comparison import Block, Comparison
 from fsbench.report.analysis.measures import RANK
 from fsbench.report.analysis.pairwise import Contrast, across_datasets, beaten, over_runs, within_dataset
+from fsbench.report.analysis.scores import known
 from fsbench.report.tables.scores import RUNS_NOTE, best_of
 from fsbench.report.tables.table import shortfall_note
 from fsbench.report.text.phrases import counted, in_quotes, joined, p_value
@@ -44,10 +45,26 @@ def headline(comparison: Comparison, block: Block, metric: str) -> list[str]:
     if baseline in means.index and baseline not in leaders:
         figure += f", against {measure.in_prose(means[baseline])} with all features"
     opening = f"{have_or_share(leaders)} the best {figure}."
+    sentences = [opening]
     if len(leaders) == 1 and len(order) > 1:
-        opening += f" The runner-up is {in_quotes(order[1])}, at {measure.in_prose(means[order[1]])}."
-    own_sizes = _own_sizes(block, metric, [s for s in order[: max(len(leaders), 2)] if s != baseline])
-    return [opening, *own_sizes, *_best_rank(block, metric, order)]
+        best, second = order[:2]
+        sentences.append(f"The runner-up is {in_quotes(second)}, at {measure.in_prose(means[second])}.")
+        sentences += datasets_won(
+            best, second, measure.direction * (scores[best] - scores[second]).to_numpy()
+        )
+    sentences += _own_sizes(block, metric, [s for s in order[: max(len(leaders), 2)] if s != baseline])
+    return [*sentences, *_best_rank(block, metric, order)]
+
+
+def datasets_won(first: str, second: str, gains: np.ndarray) -> list[str]:
+    """From the first selector's gain over the second on each dataset."""
+    signs = np.sign(known(gains).round(12)).tolist()
+    if len(signs) < 2 or not any(signs):
+        return []
+    return [
+        f"{in_quotes(first)} is ahead of {in_quotes(second)} on {signs.count(1)} of {len(signs)} datasets, "
+        f"and behind on {signs.count(-1)}."
+    ]
 
 
 def have_or_share(leaders: list[str]) -> str:

@@ -23,10 +23,10 @@ async function draw() {
   document.body.ariaBusy = "true";
   await Promise.all(all(".grid:not(.elsewhere)").map(showGrid));
   await chartsLoaded;
-  for (const figure of charts ? all("figure[data-chart]:not(.elsewhere), figure[data-live]") : []) {
+  for (const figure of all("figure[data-chart]:not(.elsewhere), figure[data-live]")) {
     if (own !== turn) return;
     clearPlots(figure);
-    await (figure.dataset.live ? drawLive(figure) : plotPanels(figure, charts[figure.dataset.chart], study?.selectors ?? []));
+    await (figure.dataset.live ? drawLive(figure) : plotPanels(figure, charts[figure.dataset.chart], study.selectors));
     await new Promise(resolve => setTimeout(resolve));
   }
   if (own === turn) document.body.ariaBusy = "false";
@@ -43,14 +43,12 @@ async function copy(button, text) {
   setTimeout(() => (button.textContent = label), 1500);
 }
 
-// A study prints the view on screen, without the folded tables. A page without switches prints all that it has.
+// Printing gives the view on screen, without the tables that are folded.
 addEventListener("beforeprint", () => {
-  for (const folded of study ? [] : all("main details:not([open])")) folded.open = folded.wasClosed = true;
   all(".grid:not(.elsewhere) .scroll:not(.for-screen)").forEach(splitForPrint);
   for (const element of all(".js-plotly-plot")) element.style.zoom = Math.min(1, PRINTED_WIDTH / element.querySelector("svg").getAttribute("width"));
 });
 addEventListener("afterprint", () => {
-  for (const folded of all("main details")) if (folded.wasClosed) folded.open = folded.wasClosed = false;
   for (const parts of all("div.for-print")) parts.remove();
   for (const scroll of all(".for-screen")) scroll.classList.remove("for-screen");
   for (const element of all(".js-plotly-plot")) element.style.zoom = "";
@@ -65,10 +63,9 @@ addEventListener("resize", () => {
 const copies = embedded("copies").then(JSON.parse);
 for (const button of all("[data-copy]")) button.onclick = () => copy(button, copies.then(texts => texts[button.dataset.copy]));
 for (const button of all("[data-copy-view]")) button.onclick = () => copy(button, visibleText(button.closest(".table")));
-const chartsLoaded = document.getElementById("plotly") && Promise.all([embedded("plotly"), embedded("charts")]).then(([library, data]) => {
+const chartsLoaded = Promise.all([embedded("plotly"), embedded("charts")]).then(([library, data]) => {
   document.head.append(make("script", { textContent: library }));
   charts = JSON.parse(data);
 });
 startTables();
-if (study) startControls(showView);
-else draw();
+startControls(showView);
