@@ -12,7 +12,19 @@ import click
 
 from fsbench.errors import FsbenchError, InputError
 
-VERBS = ("select", "apply", "check", "rank", "run", "report", "verify", "datasets", "methods", "init")
+VERBS = (
+    "select",
+    "apply",
+    "check",
+    "rank",
+    "run",
+    "report",
+    "suite",
+    "verify",
+    "datasets",
+    "methods",
+    "init",
+)
 _INTERRUPTED = 130  # the exit status that shells give a command stopped by Ctrl-C
 
 

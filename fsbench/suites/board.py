@@ -1,0 +1,87 @@
+"""A suite's board: one standing of its selectors over all the tables, sizes and models."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from tabulate import tabulate
+
+from fsbench.outputs import write_whole
+from fsbench.suites.manifest import Suite
+
+if TYPE_CHECKING:
+    from fsbench.report.analysis.standing import Standing
+
+Board = list[dict[str, Any]]  # best first; the baseline that keeps every column comes last, with no rank
+
+_FIGURES = ("mean_rank", "rank_low", "rank_high", "score", "size", "stability", "decoys")
+
+
+def board_of(standing: Standing, newcomers: Collection[str] = ()) -> Board:
+    """Each selector's figures as plain JSON, with its time as a multiple of the reference selector's."""
+    return [
+        {
+            "selector": row.selector,
+            **{name: getattr(row, name) for name in _FIGURES},
+            "relative_time": row.seconds,
+            "datasets": row.datasets,
+            "own_size": row.own_size,
+            "stored": row.selector not in newcomers,
+        }
+        for row in (*standing.rows, *filter(None, [standing.baseline]))
+    ]
+
+
+def board_cells(board: Board) -> list[list[str]]:
+    """A heading, and a row of text for each selector. A column that would be empty is left out."""
+
+    def figures(name: str, form: str) -> list[str]:
+        return ["" if row[name] is None else format(row[name], form) for row in board]
+
+    ends = zip(figures("rank_low", ".1f"), figures("rank_high", ".1f"), strict=True)
+    columns = {
+        "place": ["" if row["mean_rank"] is None else str(place_of(row, board)) for row in board],
+        "selector": [row["selector"] + ("" if row["stored"] else " (new)") for row in board],
+        "mean rank": figures("mean_rank", ".1f"),
+        "95% interval": [low and f"{low} to {high}" for low, high in ends],
+        "score": figures("score", ".3f"),
+        "columns": figures("size", ".1f"),
+        "own size": ["yes" if row["own_size"] and row["mean_rank"] else "" for row in board],
+        "stability": figures("stability", "z.2f"),
+        "decoys": figures("decoys", ".2f"),
+        "time": figures("relative_time", ".2f"),
+        "tables": figures("datasets", "d") if len({row["datasets"] for row in board}) > 1 else [],
+    }
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    return [list(filled), *map(list, zip(*filled.values(), strict=True))]
+
+
+def place_of(row: dict[str, Any], board: Board) -> int:
+    """Selectors with the same mean rank share a place."""
+    return 1 + sum(other["mean_rank"] < row["mean_rank"] - 1e-9 for other in board if other["mean_rank"])
+
+
+def board_text(suite: Suite, cells: list[list[str]]) -> str:
+    alignment = ["left" if heading == "selector" else "right" for heading in cells[0]]
+    table = tabulate(cells[1:], cells[0], disable_numparse=True, colalign=alignment)
+    metric = suite.study["metric"]
+    return (
+        f"The suite {suite.title}: {suite.description}\n\n{table}\n\n"
+        "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval is a\n"
+        "bootstrap over the tables. A selector with its own size is ranked against the others at that size.\n"
+        f"The score is {metric if isinstance(metric, str) else ' or '.join(metric)} on held-out rows, "
+        f"and times are multiples of the time of {suite.reference}."
+    )
+
+
+def write_board(suite: Suite, standing: Standing) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(board_cells(board_of(standing)))
+    write_whole(suite.folder / f"{suite.name}-board.csv", text.getvalue())
+
+
+def stored_board_cells(suite: Suite) -> list[list[str]]:
+    return list(csv.reader((suite.folder / f"{suite.name}-board.csv").read_text("utf-8").splitlines()))
