@@ -33,7 +33,7 @@ def dense_if_small(rows: Dataset) -> Dataset:
 
 
 def row_counts(rows: Dataset) -> np.ndarray:
-    """How many rows each stands for. Weights that average below 1 are shares, and are scaled up to it."""
+    """How many observations each row stands for. Weights are scaled up to a mean of at least 1."""
     return rows.row_weights / min(rows.row_weights.mean(), 1)
 
 

@@ -38,7 +38,25 @@ def find_selector(name: str) -> Any:
 def make_selector(name: str, **params: Any) -> BaseSelector:
     """A scikit-learn selector, by the name that a config would use.
 
-    Selectors that size their own subset, such as `jm_mc` and `all`, ignore `k`. `model` means `classifier`.
+    Parameters
+    ----------
+    name : str
+        One of the selectors that `fsbench methods` lists.
+    **params
+        The selector's parameters, which `fsbench methods NAME` explains. `model` is another name for
+        `classifier`. Selectors that size their own subset, such as `jm_mc` and `all`, ignore `k`.
+
+    Returns
+    -------
+    transformer
+        An unfitted scikit-learn transformer, with `fit`, `transform` and `get_support`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> make_selector("anova", k=2).fit(X, y).get_support(indices=True)
+    array([2, 3])
     """
     if "model" in params:
         params["classifier"] = params.pop("model")

@@ -15,7 +15,7 @@ _LOCAL_MATING, _NICHE_SHARE, _BALANCED_MUTATION = 0.8, 0.2, 0.2
 
 
 class DAEA(FrontSearch):
-    """DAEA: a front of error against size that thins out look-alike subsets of equal error and size.
+    """DAEA: a Pareto front of error against size, with near-duplicate subsets thinned out.
 
     On a wide table it starts from small subsets. Each member mates with a neighbour in objective space, and
     takes over some of the bits in which they differ. The last front to survive favours rare sizes.
@@ -48,7 +48,7 @@ class DAEA(FrontSearch):
 
 
 def _mates(parents: Population, rng: np.random.Generator) -> np.ndarray:
-    """For each member another: mostly one of its nearest in objective space."""
+    """Each member's mate, which is usually one of its nearest neighbours in objective space."""
     count, extents = len(parents), np.ptp(parents.objectives, axis=0)
     sizes, errors = (parents.objectives / np.where(extents > 0, extents, 1)).T
     distances = (sizes[:, None] - sizes) ** 2 + (errors[:, None] - errors) ** 2
@@ -65,7 +65,7 @@ def _taken_over(differing: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _mutated(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Most get the usual bit flips, which only grow a small subset. The rest drop as many as they add."""
+    """Most children get bit flips, which only grow a small subset. The rest drop as many as they add."""
     balanced = rng.random(len(masks)) < _BALANCED_MUTATION
     masks[~balanced] = flipped(masks[~balanced], 1 / masks.shape[1], rng)
     for side in (masks[balanced], ~masks[balanced]):
@@ -75,7 +75,7 @@ def _mutated(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def look_alikes(pool: Population) -> np.ndarray:
-    """Members too like another of equal error and size, but for the first such at each error and size."""
+    """The members that are too similar to another of equal error and size, except the first of each set."""
     equal = (pool.sizes[:, None] == pool.sizes) & (pool.fitness[:, None] == pool.fitness)
     np.fill_diagonal(equal, False)
     in_use = pool.masks[:, pool.masks.any(axis=0)].astype(np.float32)
@@ -86,7 +86,7 @@ def look_alikes(pool: Population) -> np.ndarray:
 
 
 def spread_over_sizes(pool: Population, count: int) -> Population:
-    """Whole fronts; then from the next, each time the least crowded member of the rarest size."""
+    """Keep whole fronts. From the next front, keep taking the least crowded member of the rarest size."""
     last = np.sort(pool.fronts)[count - 1]
     chosen, waiting = np.flatnonzero(pool.fronts < last), np.flatnonzero(pool.fronts == last)
     waiting = waiting[np.argsort(-pool.crowding[waiting], kind="stable")]

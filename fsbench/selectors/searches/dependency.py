@@ -9,7 +9,7 @@ from fsbench.kernels.information import entropies, information_with
 from fsbench.selectors.searches.evaluator import Evaluator
 
 _ALWAYS_WHOLE = 1500
-LARGEST_TABLE = 8000  # features: 256 MB a table
+LARGEST_TABLE = 8000  # features, for which the matrix takes 256 MB
 _CACHED_CELLS = 30_000_000
 
 
@@ -26,7 +26,7 @@ def dependencies(evaluate: Evaluator, bins: int, in_play: int) -> "Dependencies"
 
 
 class Dependencies:
-    """Computes on demand. All figures are in bits."""
+    """Mutual information between features, in bits, computed on demand."""
 
     def __init__(self, binned: np.ndarray) -> None:
         self._codes = np.array(binned.T, np.int32, order="C")

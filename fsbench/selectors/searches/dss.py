@@ -45,7 +45,7 @@ class DSS(Search):
             subsets, fitness = self._survivors(*pooled, related)
 
     def _offspring(self, subsets: np.ndarray, related: Dependencies, rng: np.random.Generator) -> np.ndarray:
-        """Step 2, for all subsets in lockstep."""
+        """Step 2 of the paper's algorithm, for all subsets at once."""
         elites = subsets[: self.elites]
         followed = rng.integers(len(elites), size=len(subsets))
         guide_rows, places = related.rows(elites)
@@ -65,7 +65,7 @@ class DSS(Search):
     def _survivors(
         self, subsets: np.ndarray, fitness: np.ndarray, related: Dependencies
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Steps 4 to 6."""
+        """Steps 4 to 6 of the paper's algorithm."""
         order = np.argsort(-fitness, kind="stable")
         explained, places = related.explained(subsets[order])
         chosen = order[diverse_survivors(places, explained, self.least_difference, self.population)]

@@ -23,11 +23,17 @@ class BudgetSpent(BaseException):
 
 
 class Evaluator(TrainingView):
-    """Call it with boolean masks, a subset per row, to get their fitness.
+    """Scores a search's proposals: call it with boolean masks, a subset per row, to get their fitness.
 
-    It remembers the best subset, and the best of each size.
-    `n_features` is the width of a mask. `k` is the size that subsets must have, or None if any will do.
+    The evaluator caches the scores, enforces the budget, and remembers the best subset of each size.
     A proposal that breaks one of the user's rules is repaired, and gets the repaired subset's fitness.
+
+    Attributes
+    ----------
+    n_features : int
+        The width of a mask.
+    k : int or None
+        The size that subsets must have, or None if any size is allowed.
     """
 
     def __init__(
@@ -166,7 +172,7 @@ class Evaluator(TrainingView):
     def _keep_by_size(
         self, scores: np.ndarray, new: np.ndarray, sizes: np.ndarray, subset_at: Callable[[int], np.ndarray]
     ) -> None:
-        """`scores` are those of the batch's `new` subsets. Among equals the earlier wins."""
+        """`scores` are those of the batch's `new` subsets. The earlier subset wins a tie."""
         for i in np.flatnonzero(scores > self._score_by_size[sizes[new]]):
             size = int(sizes[new[i]])
             if scores[i] > self._score_by_size[size]:
@@ -175,7 +181,7 @@ class Evaluator(TrainingView):
     def _keep_best(
         self, eligible: np.ndarray, sizes: np.ndarray, subset_at: Callable[[int], np.ndarray]
     ) -> None:
-        """Among equals the smaller subset wins, and then the earlier."""
+        """The smaller subset wins a tie, and then the earlier subset."""
         top = eligible.max(initial=-np.inf)
         if top > -np.inf and top >= self._best_fitness:
             tied = np.flatnonzero(eligible == top)

@@ -112,7 +112,7 @@ class DE(Search):
 
 
 def _donors(count: int, rng: np.random.Generator) -> np.ndarray:
-    """Three members for each: the next in a random ring, so distinct from it and each other if count > 3."""
+    """Each member's three donors: its successors in a random ring, which are distinct if count > 3."""
     ring = rng.permutation(count)
     donors = np.empty((count, 3), np.int64)
     donors[ring] = ring[(np.arange(count)[:, None] + np.arange(1, 4)) % count]

@@ -1,4 +1,4 @@
-"""What the searches for a front of error against size have in common."""
+"""What the searches for a Pareto front of error against size have in common."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,19 +54,19 @@ class Population:
 
     @cached_property
     def objectives(self) -> np.ndarray:
-        """(members, 2); less is better in both."""
+        """The error and the size of each member, with the shape (members, 2). Both are minimised."""
         return np.column_stack([self.sizes, -self.fitness])
 
     @cached_property
     def fronts(self) -> np.ndarray:
-        """Lowest for the members that none dominates, one more for those that only they do, and so on."""
+        """Each member's non-domination rank, which is lowest for the members that no other dominates."""
         import moocore
 
         return np.asarray(moocore.pareto_rank(self.objectives))
 
     @cached_property
     def crowding(self) -> np.ndarray:
-        """The gap between a member's neighbours, as shares of their front's extent; infinite at its ends."""
+        """The crowding distance: how far apart a member's neighbours are, and infinite at a front's ends."""
         order = np.lexsort((self.sizes, self.fronts))
         points, fronts = self.objectives[order], self.fronts[order]
         first, last = np.searchsorted(fronts, fronts), np.searchsorted(fronts, fronts, side="right") - 1
@@ -78,10 +78,10 @@ class Population:
         return crowding
 
     def best(self, count: int, rng: np.random.Generator) -> "Population":
-        """So many members, best first: by front, then by the most room, then by lot."""
+        """The best members, in order of non-domination rank and then crowding distance. Ties are random."""
         return self[np.lexsort((rng.random(len(self)), -self.crowding, self.fronts))[:count]]
 
 
 def tournament_winners(ranked: Population, count: int, rng: np.random.Generator) -> np.ndarray:
-    """The masks that win so many tournaments of two, among members that stand best first."""
+    """The masks that win binary tournaments. The members must be sorted, best first."""
     return ranked.masks[rng.integers(len(ranked), size=(2, count)).min(axis=0)]

@@ -1,4 +1,4 @@
-"""From real vectors to masks, a subset per row. No mask is empty; given `k`, each has k features."""
+"""Turning real vectors into boolean masks, with a subset per row. No mask is empty."""
 
 import numpy as np
 
@@ -7,7 +7,20 @@ from fsbench.kernels.masks import listed, sampled, sizes_of
 
 
 def top_k(values: np.ndarray, k: int) -> np.ndarray:
-    """The k largest entries of each vector. Among equals the later wins."""
+    """Select the k largest entries of each vector.
+
+    Parameters
+    ----------
+    values : ndarray of shape (n_subsets, n_features)
+        A real vector per row.
+    k : int
+        How many entries to select. Among equal entries, the later one is selected.
+
+    Returns
+    -------
+    ndarray of bool, with the shape of `values`
+        A mask per row.
+    """
     values = np.asarray(values)
     if not 1 <= k <= values.shape[-1]:
         raise InputError(f"k must be from 1 to the {values.shape[-1]} entries of a vector, and is {k}.")
@@ -21,7 +34,22 @@ def top_k(values: np.ndarray, k: int) -> np.ndarray:
 
 
 def threshold(values: np.ndarray, cut: float = 0.5, *, k: int | None = None) -> np.ndarray:
-    """The entries above `cut`, or failing any the largest. With `k`, the k largest."""
+    """Select the entries above a threshold, or the largest entry if none is above it.
+
+    Parameters
+    ----------
+    values : ndarray of shape (n_subsets, n_features)
+        A real vector per row.
+    cut : float
+        The threshold.
+    k : int, optional
+        If given, the k largest entries are selected instead. Pass `evaluate.k` to serve both kinds of study.
+
+    Returns
+    -------
+    ndarray of bool, with the shape of `values`
+        A mask per row.
+    """
     values = np.asarray(values)
     if k is not None:
         return top_k(values, k)
@@ -33,7 +61,22 @@ def threshold(values: np.ndarray, cut: float = 0.5, *, k: int | None = None) -> 
 
 
 def s_transfer(values: np.ndarray, rng: np.random.Generator, *, k: int | None = None) -> np.ndarray:
-    """Set each bit with chance sigmoid(value). With `k`, those whose chance most exceeds their draw."""
+    """The S-shaped transfer function: set each bit with probability sigmoid(value).
+
+    Parameters
+    ----------
+    values : ndarray of shape (n_subsets, n_features)
+        A real vector per row, such as a particle's velocity.
+    rng : numpy.random.Generator
+        The generator that the search was given.
+    k : int, optional
+        If given, the k bits whose probability most exceeds their random draw are set.
+
+    Returns
+    -------
+    ndarray of bool, with the shape of `values`
+        A mask per row. No mask is empty.
+    """
     chances = (1 + np.tanh(np.asarray(values) / 2)) / 2  # the sigmoid, in a form that cannot overflow
     return threshold(chances - rng.random(chances.shape, np.float32), 0, k=k)
 
@@ -41,7 +84,24 @@ def s_transfer(values: np.ndarray, rng: np.random.Generator, *, k: int | None = 
 def v_transfer(
     steps: np.ndarray, masks: np.ndarray, rng: np.random.Generator, *, k: int | None = None
 ) -> np.ndarray:
-    """Flip each bit of `masks` with chance |tanh(step)|. With `k`, keep those most firmly set."""
+    """The V-shaped transfer function: flip each bit with probability |tanh(step)|.
+
+    Parameters
+    ----------
+    steps : ndarray of shape (n_subsets, n_features)
+        A real vector per row, such as a particle's velocity.
+    masks : ndarray of bool, with the shape of `steps`
+        The current subsets.
+    rng : numpy.random.Generator
+        The generator that the search was given.
+    k : int, optional
+        If given, the k bits that end up most firmly set are kept.
+
+    Returns
+    -------
+    ndarray of bool, with the shape of `steps`
+        The new masks. No mask is empty.
+    """
     flips = abs(np.tanh(steps)) - rng.random(np.shape(steps))
     return threshold(np.where(masks, -flips, flips), 0, k=k)
 
@@ -54,13 +114,13 @@ def non_empty(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def random_part(masks: np.ndarray, counts: np.ndarray | int, rng: np.random.Generator) -> np.ndarray:
-    """From each mask, so many of its features at random, or all that it has."""
+    """A random choice of each mask's features, or all of them if the mask has too few."""
     wanted = np.full(len(masks), counts, np.int64)
     return sampled(np.ascontiguousarray(masks), wanted, rng.random(wanted.sum()))
 
 
 def drawn(weights: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Per row, so many features, drawn one by one in proportion to their weights. None has weight 0."""
+    """Draw each row's features without replacement, in proportion to their weights, which are above 0."""
     # Such draws are a race of exponential clocks, which needs only one pass.
     speeds = weights / np.maximum(rng.standard_exponential(weights.shape, np.float32), 1e-30)
     masks = np.zeros(weights.shape, bool)
@@ -70,7 +130,7 @@ def drawn(weights: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> 
 
 
 def repaired(masks: np.ndarray, k: int | None, rng: np.random.Generator) -> np.ndarray:
-    """With random features added or dropped so that each mask has k, or with no k at least one."""
+    """Add or drop random features, so that each mask has k features, or without k at least one."""
     if k is None:
         return non_empty(masks, rng)
     surplus = sizes_of(masks) - k

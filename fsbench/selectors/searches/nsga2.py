@@ -13,7 +13,7 @@ _BREEDING_ROUNDS = 10
 
 
 class NSGA2(FrontSearch):
-    """NSGA-II: a front of error against size, by non-dominated sorting and crowding distance.
+    """NSGA-II: a Pareto front of error against size, by non-dominated sorting and crowding distance.
 
     Parents win tournaments of two and exchange the bits between two random cuts. Each bit of a child then
     flips with chance `mutation` / columns. A child that repeats a living subset is bred again.

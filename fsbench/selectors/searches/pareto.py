@@ -1,4 +1,4 @@
-"""Our own front search, which aims at the front on new rows."""
+"""The search of fsbench's own for a Pareto front of error against size that holds on new rows."""
 
 import numpy as np
 
@@ -13,17 +13,17 @@ from fsbench.selectors.sizes import size_ladder
 
 _SIZE_GROWTH = 1.1
 _PER_BAND = 3
-_RANK_PRICE = 3.0  # in rows, per unit of a subset's mean log rank
+_RANK_PENALTY = 3.0  # in rows, per unit of a subset's mean log rank
 _TOLERATED_LAG = 0.15  # in units of 1 / sqrt(rows)
 _PATIENCE = 20  # iterations without a new subset
 
 
 class Pareto(FrontSearch):
-    """A front of error against size that is meant to hold on new rows.
+    """A Pareto front of error against size that is meant to hold on new rows.
 
     It starts from the top columns of `auto`'s filters at each size, and improves each size by small moves,
-    screened by the probability of the true class. A find joins the front only if it beats the filters'
-    subset of its size by more than luck would, which on a short, wide table is a lot.
+    screened by the probability of the true class. A subset joins the front only if it beats the filters'
+    subset of its size by more than the search's selection bias, which is large on a short, wide table.
     """
 
     name = "pareto"
@@ -46,11 +46,11 @@ class _Run:
         self._seen: set[bytes] = set()
 
     def improve(self) -> None:
-        """Until the budget is spent, or the moves find nothing new."""
+        """Improve the subsets until the budget is spent, or the moves find no new subset."""
         prefixes = self._shortlist.prefixes(self._bands)
         self._evaluate(self._shortlist.widened(prefixes))
         filtered = self._screened(self._unseen(prefixes))
-        to_beat = filtered.fitness + self._luck(filtered.sizes)
+        to_beat = filtered.fitness + self._selection_bias(filtered.sizes)
         pool, idle = filtered, 0
         proposed = self._shortlist.other_starts(self._bands, self._rng)
         while idle < _PATIENCE:
@@ -61,7 +61,9 @@ class _Run:
             proven = champions.fitness > np.interp(champions.sizes, filtered.sizes, to_beat)
             self._evaluate(self._shortlist.widened(champions.masks[proven]))
             pool, idle = pool[kept], 0 if len(fresh) else idle + 1
-            proposed = self._shortlist.moves(pool.masks, self._attention(pool), self._batch, self._rng)
+            proposed = self._shortlist.moves(
+                pool.masks, self._parent_probabilities(pool), self._batch, self._rng
+            )
 
     def _unseen(self, masks: np.ndarray) -> np.ndarray:
         masks = masks[distinct(masks)]
@@ -71,32 +73,32 @@ class _Run:
         return masks[new]
 
     def _screened(self, masks: np.ndarray) -> Population:
-        """The fitness is net of a price on columns that the filters rank low, which fades as rows grow."""
+        """Screen the masks, with a penalty on low-ranked columns that shrinks as the rows increase."""
         sizes = masks.sum(axis=1)
-        price = _RANK_PRICE * (masks @ np.log(self._shortlist.ranks)) / sizes / self._n_rows
-        return Population(masks, self._evaluate.screen(self._shortlist.widened(masks)) - price, sizes)
+        penalty = _RANK_PENALTY * (masks @ np.log(self._shortlist.ranks)) / sizes / self._n_rows
+        return Population(masks, self._evaluate.screen(self._shortlist.widened(masks)) - penalty, sizes)
 
-    def _luck(self, sizes: np.ndarray) -> np.ndarray:
-        """What a search gains by chance: much with many columns to try, few rows and a small size."""
+    def _selection_bias(self, sizes: np.ndarray) -> np.ndarray:
+        """What a search gains by chance, which grows with more columns, fewer rows or a smaller size."""
         width, rows = self._evaluate.n_features, self._n_rows
         return width / (width + rows) * np.sqrt(np.log(width) / rows) / sizes**0.25
 
     def _best_per_band(self, pool: Population) -> tuple[np.ndarray, np.ndarray]:
-        """The members to keep, by ascending band and best first, and each one's place in its band."""
+        """The members to keep, by ascending band and best first, and each member's place in its band."""
         bands = np.searchsorted(self._bands, pool.sizes)
         order = np.lexsort((-pool.fitness, bands))
         places = np.arange(len(order)) - np.searchsorted(bands[order], bands[order])
         return order[places < _PER_BAND], places[places < _PER_BAND]
 
-    def _attention(self, pool: Population) -> np.ndarray:
-        """Each member's chance to be a parent: less if a smaller one does better, or if it is large."""
+    def _parent_probabilities(self, pool: Population) -> np.ndarray:
+        """A member is less likely to be a parent if it is large, or if a smaller member scores better."""
         lag = (np.maximum.accumulate(pool.fitness) - pool.fitness) * np.sqrt(self._n_rows)
         weights = np.exp(-lag / _TOLERATED_LAG) * (1 - pool.sizes / (self._shortlist.width + 1))
         return weights / weights.sum()
 
 
 def _bands(largest: int, budget: int) -> np.ndarray:
-    """Each band's largest size. A small budget gets few, so that some of it is left to search with."""
+    """Each band's largest size. A small budget gets few bands, so that some is left for the search."""
     sizes = np.array(size_ladder(largest, _SIZE_GROWTH))
     count = min(len(sizes), max(budget // 10, 2))
     return sizes[np.linspace(0, len(sizes) - 1, count).round().astype(int)]

@@ -23,7 +23,7 @@ class Wrapper(SizedSelector):
 
     wraps_model = True
     takes_free = True
-    serves, takes_weights = ANY_TARGET, True  # as far as the model does
+    serves, takes_weights = ANY_TARGET, True  # if the model takes them too
 
     size_penalty: Annotated[
         float, Field(ge=0, lt=1, description="p in the fitness (1 − p) × metric + p × (1 − selected / total)")
@@ -39,7 +39,7 @@ class Wrapper(SizedSelector):
         return self.size_penalty
 
     def _planned_proposals(self, n_features: int, k: int | None) -> int:
-        """About the most subsets that one run proposes."""
+        """An estimate of the most subsets that one run proposes."""
         return self._budget() or n_features * (k or n_features // 2)
 
     def _select(self, problem: Problem, k: int | None) -> Selection:
@@ -75,7 +75,14 @@ class Search(Wrapper):
     def search(self, evaluate: Evaluator, start: np.ndarray, rng: np.random.Generator) -> None:
         """Pass boolean masks to `evaluate`, which ends the search when the budget is spent.
 
-        `start` is the population, (population, features), that every search on this split starts from.
+        Parameters
+        ----------
+        evaluate : Evaluator
+            Gives the fitness of a batch of masks, where larger is better.
+        start : ndarray of bool, of shape (population, n_features)
+            The population that every search on this split starts from.
+        rng : numpy.random.Generator
+            Seeded for this split and run. Take all random numbers from it.
         """
         raise NotImplementedError
 

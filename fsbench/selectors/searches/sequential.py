@@ -1,4 +1,4 @@
-"""Searches without chance: one feature at a time, or every subset."""
+"""Deterministic searches: sequential selection and exhaustive search."""
 
 import itertools
 import math
@@ -22,7 +22,7 @@ class Stepwise(Wrapper):
     ties: TieRule = "seeded"
 
     def _preference(self, problem: Problem) -> np.ndarray:
-        """Features from first to last choice among equals."""
+        """The order in which ties between features are broken."""
         return np.lexsort((tie_order(problem, self.ties), problem.rows.constant))
 
 

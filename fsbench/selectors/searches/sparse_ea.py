@@ -6,11 +6,11 @@ from fsbench.selectors.searches.evaluator import Evaluator
 from fsbench.selectors.searches.front import FrontSearch, Population, tournament_winners
 from fsbench.selectors.searches.masks import random_part, repaired, to_masks
 
-_MOST_FOR_SINGLES = 0.75  # of the budget
+_MOST_FOR_SINGLES = 0.75  # the share of the budget that single columns may take
 
 
 class SparseEA(FrontSearch):
-    """SparseEA: a front of error against size, for problems whose best subsets are small.
+    """SparseEA: a Pareto front of error against size, for problems whose best subsets are small.
 
     Each column is first scored alone, within the budget. Crossover and mutation then each add or drop one
     column, which a tournament on those scores picks. Survival is NSGA-II's, among distinct objective values.
@@ -31,7 +31,7 @@ class SparseEA(FrontSearch):
             pool = parents + Population.scored(repaired(children, evaluate.k, rng), evaluate)
 
     def _score_singles(self, evaluate: Evaluator, rng: np.random.Generator) -> tuple[np.ndarray, Population]:
-        """Each column's fitness alone, or -inf if the budget did not reach it; and the best of them."""
+        """Each column's fitness alone (-inf if the budget did not reach it), and the best single column."""
         width = evaluate.n_features
         features = rng.permutation(width)[: max(int(_MOST_FOR_SINGLES * self._budget()), 1)]
         merit, kept = np.full(width, -np.inf), None

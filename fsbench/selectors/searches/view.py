@@ -22,7 +22,7 @@ _GREEDY_PICKS = 200
 
 
 class TrainingView:
-    """Columns are those of a mask: any that are always kept are left out. Looking costs no budget."""
+    """The columns that are always kept are left out, as in a mask. Using the view costs no budget."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -34,7 +34,7 @@ class TrainingView:
 
     @property
     def y(self) -> np.ndarray:
-        """Their class codes from 0, numeric targets, or for survival martingale residuals. Read-only."""
+        """The class codes from 0, numeric targets, or for survival martingale residuals. Read-only."""
         return _read_only(self._problem.rows.y)
 
     def binned(self, bins: int = 10) -> np.ndarray:
@@ -44,7 +44,7 @@ class TrainingView:
     def scores(self, name: str, **parameters: Any) -> np.ndarray:
         """A filter's score per feature, larger for better.
 
-        One that picks features in turn, such as `mrmr`, gives 1 / rank to its first 200 and 0 to the rest.
+        A greedy filter such as `mrmr` gives 1 / rank to its first 200 picks, and 0 to the other features.
         """
         if (known := match_name(name, _FILTERS)) is None:
             raise InputError(f'There is no filter "{name}". {suggest(name, _FILTERS)}')
