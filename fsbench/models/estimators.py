@@ -145,10 +145,3 @@ class _RefittingClassifier(_RefittingScorer):
 
         estimator = self._estimator if len(self._present) > 1 else DummyClassifier()
         return self._fit(estimator, features, np.searchsorted(self._present, self._train.y))
-
-
-def Imported(estimator: Any) -> Model:
-    """The name under which earlier releases wrapped a user's estimator."""
-    from fsbench.models.users.model import UsersModel
-
-    return UsersModel(estimator)

@@ -8,10 +8,6 @@ import numpy as np
 from fsbench.core.dataset import Dataset
 
 
-def confusion_matrix(test: Dataset, predicted: np.ndarray) -> np.ndarray:
-    return test.outcome.confusion(predicted)
-
-
 def accuracy(test: Dataset, predicted: np.ndarray) -> np.ndarray:
     if test.weights is None:
         return np.count_nonzero(predicted == test.y, axis=1) / test.n_rows

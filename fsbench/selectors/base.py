@@ -85,9 +85,6 @@ class BaseSelector(Abilities):
         def __getattr__(self, name: str) -> Any: ...
 
 
-Selector = BaseSelector
-
-
 @parameters
 class SizedSelector(BaseSelector):
     """A selector that is told how many columns to keep, or finds out with a classifier."""

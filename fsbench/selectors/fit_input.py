@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsbench.core.dataset import Dataset, Notice
+from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Split
 from fsbench.core.user_splits import user_splitter
-from fsbench.data.checks.warnings import suspicions_of
-from fsbench.data.formats.in_memory import table_in_memory
-from fsbench.data.roles.assign import assign_roles
-from fsbench.data.spec import DataSpec
+from fsbench.data.source import fit_dataset
 from fsbench.errors import InputError
 
 _IN_PYTHON = ' With `fit`, drop a column from X, give it the dtype "category", or pass it as `groups`.'
@@ -46,35 +43,19 @@ class FitInput:
 
 def read_fit_input(X: Any, y: Any, groups: Any, weights: Any, task: Any, named: bool) -> FitInput:
     """X is a pandas frame, an array or a scipy matrix. Unless it is `named`, columns go by position."""
-    spec = DataSpec("X", task=task)
-    table = table_in_memory(X, spec, _with_sorted_classes(y), weights)
-    start = len(table.ignored)  # the index's columns come first
-    if not named:
-        table.names[start : start + X.shape[1]] = map(str, range(X.shape[1]))
     if groups is not None:
         if np.shape(groups)[:1] != X.shape[:1]:
             raise InputError(f"X has {X.shape[0]:,} rows, but `groups` has the shape {np.shape(groups)}.")
         groups = np.asarray(groups).ravel()
-    if table.problems:
-        raise InputError(next(iter(table.problems.values())) + _IN_PYTHON)
-    dataset, rows, columns, _ = assign_roles(table, spec, "X", screened=False)
+    dataset, columns = fit_dataset(X, _with_sorted_classes(y), weights, task, named, _IN_PYTHON)
+    rows = np.arange(dataset.n_rows) if dataset.row_ids is None else dataset.row_ids
     if groups is not None:
         dataset = replace(dataset, groups=pd.factorize(groups, use_na_sentinel=False)[0][rows])
-    for notice in (*dataset.notices, *(_suspected_ids(dataset) if named else ())):
+    for notice in dataset.notices:
         if notice.kind not in ("choice", "note"):
             remedy = _IN_PYTHON if notice.kind in ("unusable", "id") else ""
             warnings.warn(notice.text + remedy, stacklevel=3)
-    return FitInput(dataset, X.shape, rows, columns - start, None if groups is None else groups[rows])
-
-
-def _suspected_ids(dataset: Dataset) -> list[Notice]:
-    """The commands also screen for leaks, which would slow down every fold of a grid search."""
-    if dataset.is_sparse:
-        return []
-    whole = np.flatnonzero(~(dataset.columns[:, :100] % 1 > 0).any(axis=1))
-    varied = [j for j in whole if len(pd.unique(dataset.columns[j])) > dataset.n_rows / 2]
-    notices = suspicions_of(dataset.with_features(np.array(varied))) if varied else []
-    return [notice for notice in notices if notice.kind == "id"]
+    return FitInput(dataset, X.shape, rows, columns, None if groups is None else groups[rows])
 
 
 def _with_sorted_classes(y: Any) -> Any:
