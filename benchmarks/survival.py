@@ -1,12 +1,11 @@
 """`python -m benchmarks.survival PART`: how well `select` does with censored survival times.
 
-lasso [TABLE...]    scikit-survival's cross-validated Cox lasso on public tables, each cut into three folds
+lasso [TABLE...]    scikit-survival's cross-validated Cox lasso, on each of three folds of the public tables
 select [TABLE...]   `select` with its defaults on the same folds
-noise [SEED...]     how often `select` finds something in pure noise with 70% censoring
-fdr [SEED...]       the share of false findings at a false discovery rate of 0.1, with 70% censoring
-memory              the default run on 100,000 × 50, from a CSV file
-tables              the summaries in results/published, from the rows that the other parts saved there
+summary             the comparison of the two, from the folds that those parts saved
+models              the Cox model and LightGBM on all the columns of the development tables
 
+Each part writes its table to results/published.
 The public tables come from the SurvSet package, which is listed in benchmarks/requirements.txt.
 """
 
@@ -26,19 +25,42 @@ from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
 
 import fsbench
+from fsbench.core.dataset import Dataset
+from fsbench.core.fold import Fold
+from fsbench.data.formats.in_memory import read_in_memory
+from fsbench.data.spec import DataSpec
+from fsbench.models.registry import make_model
+from fsbench.models.score import score
 
 # These were fixed before any result was seen, and no default was developed on them.
 TABLES = (
     *("GBSG2", "rott2", "whas500", "actg", "colon", "prostate", "smarto", "wpbc", "nki70", "dataOvarian1"),
     *("NSBCD", "MCLcleaned", "DBCD", "DLBCL"),
 )
-_PUBLISHED = Path(__file__).parents[1] / "results" / "published"
+# Defaults are developed on these. Name them after `lasso` and `select` to try out a change.
+DEVELOPMENT_TABLES = (
+    *(
+        "veteran",
+        "pbc",
+        "cancer",
+        "hepatoCellular",
+        "ova",
+        "cost",
+        "uis",
+        "phpl04K8a",
+        "vdv",
+        "AML_Bull",
+        "chop",
+    ),
+    *("grace", "TRACE", "LeukSurv", "nwtco", "Framingham", "Aids2", "flchain", "acath", "rhc", "support2"),
+)
+PUBLISHED = Path(__file__).parents[1] / "results" / "published"
 _OUTCOME = ["time", "event"]
 
 
 def _save(name: str, row: dict[str, object], keys: list[str]) -> None:
     """Add the row to a result file, in place of any earlier row with the same keys."""
-    path, rows = _PUBLISHED / f"survival-{name}.csv", pd.DataFrame([row])
+    path, rows = PUBLISHED / f"survival-{name}.csv", pd.DataFrame([row])
     if path.exists():
         rows = pd.concat([pd.read_csv(path), rows]).drop_duplicates(keys, keep="last")
     rows.sort_values(keys).round(4).to_csv(path, index=False)
@@ -49,6 +71,10 @@ def public_table(name: str) -> pd.DataFrame:
     from SurvSet.data import SurvLoader
 
     return SurvLoader().load_dataset(name)["df"].drop(columns="pid")
+
+
+def as_dataset(table: pd.DataFrame) -> Dataset:
+    return read_in_memory(table, DataSpec("table", target="time", event="event")).dataset
 
 
 def _folds(table: pd.DataFrame, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -114,11 +140,52 @@ def compare(method: str, run: Callable[..., dict[str, object]], *names: str) -> 
             _save("folds", row, ["table", "method", "fold"])
 
 
+def summary() -> None:
+    folds = pd.read_csv(PUBLISHED / "survival-folds.csv")
+    means = folds.drop(columns="fold").groupby(["method", "table"]).mean()
+    ours, lasso = (means.loc[method].loc[list(TABLES)] for method in ("select", "lasso"))
+    gains = ours["c_index"] - lasso["c_index"]
+    scores = {
+        "C of `select`": ours["c_index"],
+        "C of the lasso": lasso["c_index"],
+        "C of the lasso, refitted": lasso["refitted"],
+    }
+    sizes = {"Kept by `select`": ours["kept"], "Kept by the lasso": lasso["kept"]}
+    shape = pd.DataFrame(
+        {name.title(): ours[name].map("{:,.0f}".format) for name in ("rows", "events", "columns")}
+    )
+    figures = pd.DataFrame(scores | {"Difference": gains} | sizes)
+    figures.loc["Mean"] = figures.mean()
+    shown = shape.join(figures[list(scores)].map("{:.3f}".format), how="right")
+    shown["Difference"] = figures["Difference"].map("{:+.3f}".format)
+    shown.loc["Mean", "Difference"] += f" ± {gains.sem():.3f}"
+    shown = shown.join(figures[list(sizes)].map("{:.1f}".format))
+    shown.to_csv(PUBLISHED / "survival-lasso.csv", index_label="Table")
+    print(shown.to_string())
+
+
+def models() -> None:
+    rows = []
+    for name in DEVELOPMENT_TABLES:
+        table = public_table(name)
+        dataset = as_dataset(table)
+        folds = [Fold.cut(dataset, split) for split in _folds(table, 3)]
+        row = {"Table": name, "Events": int(table["event"].sum()), "Columns": dataset.n_features}
+        for label, model in (("C of the Cox model", "linear"), ("C of LightGBM", "lightgbm")):
+            scored = [score(make_model(model), fold, np.arange(dataset.n_features), (0,)) for fold in folds]
+            row[label] = f"{np.mean([fold.metrics['c_index'] for fold in scored]):.3f}"
+        rows.append(row)
+        print(*row.values(), sep=" | ", flush=True)
+    pd.DataFrame(rows).sort_values("Events").to_csv(PUBLISHED / "survival-models.csv", index=False)
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     parts = {
         "lasso": partial(compare, "lasso", cox_lasso),
         "select": partial(compare, "select", recommended),
+        "summary": summary,
+        "models": models,
     }
     parts[sys.argv[1]](*sys.argv[2:])
