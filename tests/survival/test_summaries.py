@@ -54,6 +54,19 @@ def test_the_intervals_are_those_of_lifelines(table, interval):
     assert (flag.contrast, (flag.low, flag.high)) == ("1 vs 0", pytest.approx(interval, abs=1e-6))
 
 
+def test_flags_and_grades_are_contrasted_in_their_own_values():
+    table = with_flag()
+    flag = hazard_ratios(table, np.array([2])).terms[0]
+    table.columns[2] = 10 + 10 * table.columns[2]
+    recoded = hazard_ratios(table, np.array([2])).terms[0]
+    assert (recoded.contrast, recoded.ratio) == ("20 vs 10", pytest.approx(flag.ratio))
+    table.columns[1] = np.digitize(table.columns[1], [-1, 0, 1])
+    table.columns[1:, :5] = np.nan
+    grade, recoded = hazard_ratios(table, np.array([1, 2])).terms
+    assert (grade.contrast, recoded.contrast) == ("per 1", "20 vs 10")
+    assert grade.ratio == pytest.approx(np.exp(grade.coefficient))
+
+
 def test_a_term_without_an_estimate_leaves_the_others_theirs():
     table = censored(0)
     table.columns[2], table.columns[3] = 2 * table.columns[1], ~table.events & (table.columns[4] > 0)

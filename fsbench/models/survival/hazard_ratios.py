@@ -14,6 +14,7 @@ from fsbench.core.fold import Fold
 from fsbench.core.weights import are_counts
 
 _MOST_LEVELS = 10  # the rarer levels of a column share one term
+_WIDEST_GRADE = 5  # whole numbers within this span are taken for a grade or stage
 _MOST_TERMS, _FEWEST_EVENTS_PER_TERM, _ADVISED_EVENTS_PER_TERM = 100, 2, 10
 # This penalty is too small to move an estimate, but keeps finite a coefficient that has none. Such a
 # coefficient is then known by its enormous standard error.
@@ -50,8 +51,10 @@ def hazard_ratios(dataset: Dataset, features: np.ndarray) -> HazardRatios:
     assert dataset.events is not None
     n_events, terms = int(dataset.events.sum()), []
     if len(features) <= _MOST_TERMS:
-        rows = Fold.untested(dataset.with_features(np.asarray(features, int)).dense()).imputed.train
-        terms = [term for j in np.flatnonzero(~rows.constant).tolist() for term in _terms(rows, j)]
+        kept = dataset.with_features(np.asarray(features, int)).dense()
+        rows = Fold.untested(kept).imputed.train
+        for j in np.flatnonzero(~rows.constant).tolist():
+            terms += _level_terms(rows, j) if rows.n_levels[j] else [_numeric_term(rows, j, kept.columns[j])]
     if max(len(features), len(terms)) > min(n_events / _FEWEST_EVENTS_PER_TERM, _MOST_TERMS):
         return HazardRatios(
             [],
@@ -65,22 +68,31 @@ def hazard_ratios(dataset: Dataset, features: np.ndarray) -> HazardRatios:
     return HazardRatios(ratios, _note(ratios, n_events))
 
 
-def _terms(rows: Dataset, feature: int) -> Iterator[_Term]:
-    """A numeric column's one term, or a term for each level against the commonest."""
+def _level_terms(rows: Dataset, feature: int) -> Iterator[_Term]:
+    """A term for each level against the commonest."""
     name, values, levels = rows.feature_names[feature], rows.columns[feature], rows.levels[feature]
-    if levels is not None:
-        reference, *others = np.argsort(-np.bincount(values.astype(int)), kind="stable").tolist()
-        for level in sorted(others[: _MOST_LEVELS - 1]):
-            yield _Term(name, f"{levels[level]} vs {levels[reference]}", values == level)
-        if rare := others[_MOST_LEVELS - 1 :]:
-            label = levels[rare[0]] if len(rare) == 1 else f"{len(rare)} rarer levels"
-            yield _Term(name, f"{label} vs {levels[reference]}", np.isin(values, rare))
-    elif len(distinct := np.unique(values)) <= 3 and np.isin(distinct[[0, -1]], (0, 1)).all():
-        yield _Term(name, "1 vs 0", values)  # a third value is the imputed mean
-    else:
-        centred = values - np.average(values, weights=rows.weights)
-        spread = float(f"{np.sqrt(np.average(centred**2, weights=rows.weights)):.3g}")
-        yield _Term(name, f"per {spread:,.12g} (one SD)", centred / spread, spread)
+    assert levels is not None
+    counts = np.bincount(values.astype(int))
+    reference, *others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    for level in sorted(others[: _MOST_LEVELS - 1]):
+        yield _Term(name, f"{levels[level]} vs {levels[reference]}", values == level)
+    if rare := others[_MOST_LEVELS - 1 :]:
+        label = levels[rare[0]] if len(rare) == 1 else f"{len(rare)} rarer levels"
+        yield _Term(name, f"{label} vs {levels[reference]}", np.isin(values, rare))
+
+
+def _numeric_term(rows: Dataset, feature: int, unimputed: np.ndarray) -> _Term:
+    """A flag's two values are contrasted, a grade is per step, and a measurement per standard deviation."""
+    name, values = rows.feature_names[feature], rows.columns[feature]
+    centred = values - np.average(values, weights=rows.weights)
+    distinct = np.unique(unimputed[~np.isnan(unimputed)])
+    span = float(distinct[-1] - distinct[0])
+    if len(distinct) == 2:
+        return _Term(name, f"{distinct[1]:g} vs {distinct[0]:g}", centred / span, span)
+    if span <= _WIDEST_GRADE and not (distinct % 1).any():
+        return _Term(name, "per 1", centred)
+    spread = float(f"{np.sqrt(np.average(centred**2, weights=rows.weights)):.3g}")
+    return _Term(name, f"per {spread:,.12g} (one SD)", centred / spread, spread)
 
 
 def _ratio(term: _Term, slope: float, error: float) -> HazardRatio:
