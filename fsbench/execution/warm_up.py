@@ -69,8 +69,8 @@ def _quick(task: Task, size: Size, quick_model: ModelRecipe) -> Task:
 def _toy_table(target_kind: str) -> Dataset:
     y = np.arange(60) % 3
     columns = np.random.default_rng(0).normal(size=(5, 60)) + y
-    columns[-1] = np.arange(60) % 2
-    classes = Dataset(columns, y, tuple("abcde"), (None,) * 4 + (("a", "b"),), tuple("xyz"))
+    columns[-1] = np.arange(60) // 20  # a test of three levels imports more than a test of two
+    classes = Dataset(columns, y, tuple("abcde"), (None,) * 4 + (tuple("abc"),), tuple("xyz"))
     numbers = replace(classes, y=y + columns[0], classes=())
     survival = replace(numbers, y=np.exp(numbers.y), events=np.arange(60) % 4 > 0)
     return {table.task: table for table in (classes, numbers, survival)}[target_kind]
