@@ -13,7 +13,7 @@ Interval = tuple[float, float] | None  # 95%; None where there are too few rows 
 REDUNDANT, ADDS_LITTLE, NO_SIGNAL, UNEXAMINED = "redundant", "adds little", "no signal", "not examined"
 
 
-class Standing(Enum):
+class AgainstAll(Enum):
     """How the recommended list compares with all the columns."""
 
     THE_SAME_COLUMNS = auto()
@@ -183,7 +183,7 @@ class Findings:
     # The answer
     found: bool
     all_show_signal: bool
-    standing: Standing
+    standing: AgainstAll
     recommended: Subset
     metric: MetricScores  # the metric of the JSON's `estimate`
     lead: MetricScores  # the metric that people are shown

@@ -8,7 +8,7 @@ import numpy as np
 from fsbench.advice.deployment.record import SavedMethod, SavedScores, SelectionFile
 from fsbench.advice.deployment.result import CheckProblem, ScoreCheck
 from fsbench.advice.evaluation.compare import compare_with_all
-from fsbench.advice.findings import MetricScores, Standing
+from fsbench.advice.findings import AgainstAll, MetricScores
 from fsbench.advice.options import Question, Spelling
 from fsbench.advice.render.vocabulary import figure, model_words, span
 from fsbench.core.dataset import Dataset
@@ -48,7 +48,7 @@ def check_score(
         kept = _kept_positions(saved, dataset)
         comparison = compare_with_all(dataset, kept, question)
         now = comparison.lead
-        is_untestable = comparison.standing is Standing.TOO_FEW_ROWS
+        is_untestable = comparison.standing is AgainstAll.TOO_FEW_ROWS
         if is_untestable or now.estimate is None or now.all_features is None or now.gain_interval is None:
             raise _CannotScore("The table has too few labelled rows to cross-validate.")
     except _CannotScore as reason:

@@ -26,7 +26,7 @@ _VARIANCES = 3
 _ROUNDING = 1e-12
 
 
-class Gain(NamedTuple):
+class ScoreGain(NamedTuple):
     """One score minus another on the same rows. Without degrees of freedom there is no test."""
 
     value: float | None
@@ -51,10 +51,10 @@ class Gain(NamedTuple):
         """Whether the gain is significantly above zero."""
         return self.interval is not None and self.interval[0] > _ROUNDING
 
-    def times(self, sign: int) -> Gain:
+    def times(self, sign: int) -> ScoreGain:
         return self if self.value is None else self._replace(value=sign * self.value)
 
-    def plus(self, shift: float) -> Gain:
+    def plus(self, shift: float) -> ScoreGain:
         return self if self.value is None else self._replace(value=self.value + shift)
 
 
@@ -104,14 +104,14 @@ class HeldOutRows:
             self._scorers[metric.name] = SplitScores(self.dataset, self.splits, metric, is_pooled)
         return self._scorers[metric.name]
 
-    def mean_gain(self, differences: np.ndarray) -> Gain:
+    def mean_gain(self, differences: np.ndarray) -> ScoreGain:
         """The mean of a difference per fold, with Nadeau and Bengio's corrected standard error."""
         if not len(differences):
-            return Gain(None)
+            return ScoreGain(None)
         if len(differences) < 2 or self._correction is None or self.are_too_few:
-            return Gain(float(differences.mean()))
+            return ScoreGain(float(differences.mean()))
         error = corrected_error(differences, self._correction)
-        return Gain(float(differences.mean()), error, len(differences) - 1)
+        return ScoreGain(float(differences.mean()), error, len(differences) - 1)
 
     def last(self, n_folds: int) -> HeldOutRows:
         """Of the last folds only, which under `time` train on the most rows."""
@@ -171,7 +171,7 @@ class CrossValidated:
         low, high = np.clip(estimate + np.sqrt(_VARIANCES) * np.array([-reach, reach]), *metric.bounds)
         return float(low), float(high)
 
-    def gain(self, other: CrossValidated, metric: Metric, over_folds: bool = False) -> Gain:
+    def gain(self, other: CrossValidated, metric: Metric, over_folds: bool = False) -> ScoreGain:
         """This score minus the other's.
 
         The standard error comes from a jackknife over blocks of rows, whole groups or stretches of time.
@@ -179,15 +179,15 @@ class CrossValidated:
         """
         ours, theirs = self.estimate(metric), other.estimate(metric)
         if ours is None or theirs is None:
-            return Gain(None)
+            return ScoreGain(None)
         if over_folds and metric.name not in self.rows.pooled:
             by_folds = self.rows.mean_gain(finite(self.per_fold(metric) - other.per_fold(metric)))
             if by_folds.freedom:
                 return by_folds
         differences = self._pseudo_values(metric) - other._pseudo_values(metric)
         if self.rows.are_too_few or len(differences) < 2:
-            return Gain(ours - theirs)
-        return Gain(ours - theirs, standard_error(differences), len(differences) - 1)
+            return ScoreGain(ours - theirs)
+        return ScoreGain(ours - theirs, standard_error(differences), len(differences) - 1)
 
     def _pseudo_values(self, metric: Metric) -> np.ndarray:
         if metric.name not in self.known_pseudo_values:

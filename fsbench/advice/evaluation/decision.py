@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from fsbench.advice.evaluation.by_target import ranking_skill
-from fsbench.advice.evaluation.cv_scores import CrossValidated, Gain
+from fsbench.advice.evaluation.cv_scores import CrossValidated, ScoreGain
 from fsbench.advice.evaluation.setup import Setup
-from fsbench.advice.findings import MetricScores, Standing
+from fsbench.advice.findings import AgainstAll, MetricScores
 from fsbench.core.dataset import Dataset
 from fsbench.models.metrics import Metric, make_metric
 from fsbench.selectors.auto import size_rule
@@ -64,7 +64,9 @@ def metric_scores(
     )
 
 
-def with_intervals(scores: MetricScores, metric: Metric, ours: CrossValidated, gain: Gain) -> MetricScores:
+def with_intervals(
+    scores: MetricScores, metric: Metric, ours: CrossValidated, gain: ScoreGain
+) -> MetricScores:
     shift = (scores.estimate or 0) - (ours.estimate(metric) or 0)
     interval, ends, (lowest, highest) = ours.interval(metric), gain.interval, metric.bounds
     return replace(
@@ -74,16 +76,18 @@ def with_intervals(scores: MetricScores, metric: Metric, ours: CrossValidated, g
     )
 
 
-def standing(lead: MetricScores, margin: float) -> Standing:
+def standing(lead: MetricScores, margin: float) -> AgainstAll:
     """How a list compares with all the columns, by the very interval that the verdict prints."""
     if lead.gain_interval is None or lead.estimate is None or lead.all_features is None:
-        return Standing.TOO_FEW_ROWS
+        return AgainstAll.TOO_FEW_ROWS
     gain = lead.direction * (lead.estimate - lead.all_features)
     low, high = sorted(lead.direction * end for end in lead.gain_interval)
     if low > 1e-12:
-        return Standing.BETTER if lead.beats_chance else Standing.AS_GOOD
+        return AgainstAll.BETTER if lead.beats_chance else AgainstAll.AS_GOOD
     if high < 0 and -gain > _LOSS_THAT_MATTERS * margin:
-        return Standing.WORSE
+        return AgainstAll.WORSE
     # A list is chosen to lose up to the margin, so its interval reaches past that. The rows fail to tell
     # only when the interval holds both no loss and a loss several times as large.
-    return Standing.AS_GOOD if high < 0 or -low <= _LOSS_TO_RULE_OUT * margin + 1e-12 else Standing.UNCLEAR
+    return (
+        AgainstAll.AS_GOOD if high < 0 or -low <= _LOSS_TO_RULE_OUT * margin + 1e-12 else AgainstAll.UNCLEAR
+    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsbench.advice.evaluation.associations import Relations, relations
-from fsbench.advice.evaluation.cv_scores import CrossValidated, Gain
+from fsbench.advice.evaluation.cv_scores import CrossValidated, ScoreGain
 from fsbench.advice.evaluation.fold_work import predict_quickly
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.evaluation.trial import Trial
@@ -59,10 +59,10 @@ class _Refits:
     setup: Setup
     scores: dict[_Change, CrossValidated]
 
-    def loss(self, change: _Change) -> Gain:
+    def loss(self, change: _Change) -> ScoreGain:
         """The score lost by the change, in the lead metric."""
         if change not in self.scores:
-            return Gain(None)
+            return ScoreGain(None)
         lead = self.setup.lead
         return self.scores[_Change(())].gain(self.scores[change], lead).times(lead.direction)
 
@@ -93,7 +93,7 @@ def describe_columns(trial: Trial) -> ColumnReport:
             score=_finite_or_none(trial.feature_scores, j),
             chosen_in_folds=int(times_chosen[j]),
             always_keep=j in setup.dataset.always_keep,
-            worth=(worth := worths.get(j, Gain(None))).value,
+            worth=(worth := worths.get(j, ScoreGain(None))).value,
             worth_interval=worth.interval,
             substitutes=sorted(substitutes[j], key=_by_cost)[:_MOST_SUBSTITUTES],
             q=_finite_or_none(trial.q_values, j),
@@ -157,13 +157,13 @@ def _refit(trial: Trial, changes: list[_Change], effort: _Effort) -> _Refits:
     return _Refits(setup, {change: CrossValidated(rows, outputs) for change, outputs in by_change})
 
 
-def _cover(joint: Gain, pair: _Change, worths: dict[int, Gain]) -> bool:
+def _cover(joint: ScoreGain, pair: _Change, worths: dict[int, ScoreGain]) -> bool:
     """Whether dropping both costs significantly, and at least twice the sum of their own worths."""
     apart = sum(max(worths[j].value or 0, 0) for j in pair.removed)
     return joint.plus(-apart).is_positive and (joint.value or 0) >= 2 * apart
 
 
-def _why_negative(trial: Trial, feature: int, worth: Gain, is_covered: bool) -> str:
+def _why_negative(trial: Trial, feature: int, worth: ScoreGain, is_covered: bool) -> str:
     if (worth.value or 0) >= 0:
         return ""
     dataset = trial.setup.dataset

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from fsbench.advice.evaluation import by_target, decision, reruns
-from fsbench.advice.evaluation.cv_scores import Gain
+from fsbench.advice.evaluation.cv_scores import ScoreGain
 from fsbench.advice.evaluation.external import external_scores
 from fsbench.advice.evaluation.importance import describe_columns
 from fsbench.advice.evaluation.trial import Candidate, Trial, cross_validate, no_optimism
-from fsbench.advice.findings import Findings, MetricScores, Score, Standing, Subset, WithoutSuspects
+from fsbench.advice.findings import AgainstAll, Findings, MetricScores, Score, Subset, WithoutSuspects
 from fsbench.core.dataset import Dataset
 from fsbench.execution.resolve import model_recipe
 from fsbench.models.linear import Linear
@@ -50,7 +50,7 @@ def summarise(trial: Trial, n_rows: int, overview: list[str], test: Dataset | No
         model=setup.model_recipe.label,
         folds=len(setup.rows.splits),
         score_kind=trial.score_kind,
-        standing=Standing.THE_SAME_COLUMNS if is_whole else decision.standing(lead, trial.margin),
+        standing=AgainstAll.THE_SAME_COLUMNS if is_whole else decision.standing(lead, trial.margin),
         recommended=replace(recommended, features=[column.name for column in columns.kept]),
         metric=metrics[setup.metric.name],
         lead=lead,
@@ -87,7 +87,7 @@ def _optimism(trial: Trial, metric: Metric) -> float:
     return 0.0 if trial.chosen is trial.everything else trial.optimism(metric)
 
 
-def _gain(trial: Trial, candidate: Candidate, metric: Metric, optimism: float) -> Gain:
+def _gain(trial: Trial, candidate: Candidate, metric: Metric, optimism: float) -> ScoreGain:
     """Against all the columns. Nested folds each pick a size, which only the test over folds allows for."""
     over_folds = not trial.setup.uses_size_curve
     return candidate.scores.gain(trial.everything.scores, metric, over_folds).plus(
@@ -115,7 +115,7 @@ def _subset(trial: Trial, candidate: Candidate, optimism: Callable[[Metric], flo
 
     def score(metric: Metric) -> Score:
         scores = decision.metric_scores(setup, metric, ours, trial.everything.scores, optimism(metric))
-        return Score(scores.estimate, decision.with_intervals(scores, metric, ours, Gain(None)).interval)
+        return Score(scores.estimate, decision.with_intervals(scores, metric, ours, ScoreGain(None)).interval)
 
     loss = _gain(trial, candidate, setup.lead, optimism(setup.lead)).times(-setup.lead.direction)
     return Subset(

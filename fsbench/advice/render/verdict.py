@@ -1,6 +1,6 @@
 """The decision, in a few sentences."""
 
-from fsbench.advice.findings import Findings, Standing, Subset
+from fsbench.advice.findings import AgainstAll, Findings, Subset
 from fsbench.advice.render.vocabulary import difference, figure, span
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
@@ -14,7 +14,7 @@ def verdict(found: Findings) -> str:
 
 def verdict_sentences(found: Findings) -> list[str]:
     """The first sentence is the headline."""
-    if found.standing is Standing.TOO_FEW_ROWS:
+    if found.standing is AgainstAll.TOO_FEW_ROWS:
         return [_too_few_rows(found), *_suspects_kept(found)]
     if not found.found or found.missed_signal:
         return [*_no_prediction(found), *_suspects_kept(found)]
@@ -78,15 +78,15 @@ def _kept(found: Findings) -> str:
 
 def _comparison(found: Findings) -> str:
     lead, kept = found.lead, _kept(found)
-    if found.standing is Standing.THE_SAME_COLUMNS:
+    if found.standing is AgainstAll.THE_SAME_COLUMNS:
         return f"Selection doesn't help here: every column is kept ({lead.title} {figure(lead.estimate)})."
     gap = difference(lead.estimate, lead.all_features)
     is_loss = (found.recommended.loss or 0) > 0 and gap
     opening = {
-        Standing.BETTER: f"Selection helps: with {kept}, predictions are significantly better",
-        Standing.AS_GOOD: f"{kept} will do, " + (f"at a cost of {gap}" if is_loss else "at no cost"),
-        Standing.WORSE: f"Selection has a price: with {kept}, predictions are significantly worse, by {gap}",
-        Standing.UNCLEAR: f"These rows can't tell whether {kept} will do",
+        AgainstAll.BETTER: f"Selection helps: with {kept}, predictions are significantly better",
+        AgainstAll.AS_GOOD: f"{kept} will do, " + (f"at a cost of {gap}" if is_loss else "at no cost"),
+        AgainstAll.WORSE: f"Selection has a price: with {kept}, predictions are significantly worse, by {gap}",
+        AgainstAll.UNCLEAR: f"These rows can't tell whether {kept} will do",
     }[found.standing]
     figures = f"{lead.title} {figure(lead.estimate)} against {figure(lead.all_features)} with all columns"
     if lead.gain_interval:
