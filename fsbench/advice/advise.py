@@ -4,11 +4,12 @@ import logging
 from pathlib import Path
 
 from fsbench.advice.deployment.record import deployment_record
-from fsbench.advice.evaluation import importance, reruns
+from fsbench.advice.evaluation import importance
 from fsbench.advice.evaluation.by_target import predictions_frame
 from fsbench.advice.evaluation.selection import select_columns
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.evaluation.summary import summarise
+from fsbench.advice.evaluation.suspects import suspects_of
 from fsbench.advice.render.charts import FIGURES, answer_files
 from fsbench.advice.request import Request
 from fsbench.advice.result import Advice
@@ -41,7 +42,8 @@ def advise(request: Request) -> Advice:
     described = overview(whole)
     if setup.dataset.n_rows < whole.n_rows:
         described += [notice.text for notice in setup.dataset.notices if notice.kind == "note"][-1:]
-    setup.progress.total = 1 + importance.PROGRESS_SHARE + reruns.most_reruns(setup.dataset)
+    reruns = len(setup.dataset.rules.as_dict()) + bool(suspects_of(setup.dataset))
+    setup.progress.total = 1 + importance.PROGRESS_SHARE + reruns
     with setup, setup.progress:
         trial = select_columns(setup)
         found = summarise(trial, whole.n_rows, described, test_rows)

@@ -62,6 +62,7 @@ class Subset:
     loss: float | None = None  # in `Findings.lead`, against all the columns; positive is worse
     loss_interval: Interval = None
     in_practice: str = ""  # a sentence in the table's own terms, such as how many of a class are found
+    in_practice_figure: str = ""  # that sentence's figure alone, for comparing two lists
 
     @property
     def size(self) -> int:
@@ -95,6 +96,15 @@ class CoveringPair:
     """Two kept columns that cover for each other: dropping both costs much more than their worths suggest."""
 
     columns: tuple[str, str]
+    worth: float
+    worth_interval: Interval
+
+
+@dataclass(frozen=True)
+class KeptGroup:
+    """One of the user's column groups that the list holds, and the score lost without the whole group."""
+
+    name: str
     worth: float
     worth_interval: Interval
 
@@ -197,6 +207,7 @@ class Findings:
     margin: float | None = None  # the largest loss that is too small to matter, in `lead`
     optimism: float = 0.0  # taken off the recommended list's score in `lead`, for picking it from the curve
     pairs: list[CoveringPair] = field(default_factory=list)
+    groups: list[KeptGroup] = field(default_factory=list)
     rules: list[RuleCost] = field(default_factory=list)
     is_typed_list: bool = False  # the user named the columns, so no fold chose anything
     fdr: float | None = None
@@ -205,6 +216,7 @@ class Findings:
     k: list[int] = field(default_factory=list)  # the sizes that the user asked for
     missed_signal: list[str] = field(default_factory=list)  # columns whose signal the model missed
     linear_shows_signal: bool = False  # whether a linear model predicts, though the model does not
+    model_settings: dict[str, Any] = field(default_factory=dict)  # those that are not the model's defaults
     model_parameters: dict[str, Any] = field(default_factory=dict)  # those that a tuned model chose
     without_suspects: WithoutSuspects | None = None
     positive: PositiveClass | None = None

@@ -15,6 +15,7 @@ from fsbench.models.bayes import NaiveBayes
 from fsbench.models.metrics import METRICS, Metric
 from fsbench.models.survival.hazard_ratios import hazard_ratios
 from fsbench.models.survival.kaplan_meier import risk_thirds
+from fsbench.report.text.phrases import counted
 from fsbench.selectors.filters.contingency import InformationGain
 from fsbench.selectors.filters.moments import Anova
 from fsbench.selectors.ranker import Ranker
@@ -80,21 +81,27 @@ def positive_class(scores: CrossValidated) -> PositiveClass | None:
     return PositiveClass(truth.classes[1], *(float(a / (a + b)) if a + b else None for a, b in ratios))
 
 
-def in_practice(scores: CrossValidated, baseline: CrossValidated, lead: Metric, has_positive: bool) -> str:
-    """The out-of-fold predictions in the table's own terms. Each row counts once, whatever its weight."""
+def in_practice(
+    scores: CrossValidated, baseline: CrossValidated, lead: Metric, has_positive: bool
+) -> tuple[str, str]:
+    """A sentence on the out-of-fold predictions in the table's own terms, and its figure alone.
+
+    Each row counts once, whatever its weight.
+    """
     once = np.unique(scores.rows.positions, return_index=True)[1]
     truth, predicted = scores.rows.truth.take(once), scores.predicted[once]
     if truth.events is not None:
-        events = _in_top(predicted, truth.events, truth.n_rows // 3)
-        return f"The third of the rows at highest risk has {events:,} of the {truth.events.sum():,} events."
+        seen = f"{_in_top(predicted, truth.events, truth.n_rows // 3):,}"
+        return f"The third of the rows at highest risk has {seen} of the {truth.events.sum():,} events.", seen
     if not truth.classes:
-        error, guessing = (abs(each - truth.y).mean() for each in (predicted, baseline.predicted[once]))
-        return (
-            f'Predictions of "{truth.target}" are off by {figure(error)} on average, against '
-            f"{figure(guessing)} for guessing the mean."
+        error, guessing = (
+            figure(abs(each - truth.y).mean()) for each in (predicted, baseline.predicted[once])
         )
+        sentence = f'Predictions of "{truth.target}" are off by {error} on average'
+        return f"{sentence}, against {guessing} for guessing the mean.", error
     if truth.n_classes != 2:
-        return f"Of {truth.n_rows:,} rows, {(predicted == truth.y).sum():,} are given the right class."
+        right = f"{(predicted == truth.y).sum():,}"
+        return f"Of {truth.n_rows:,} rows, {right} are given the right class.", right
     code = 1 if has_positive else int(truth.y.mean() <= 0.5)
     is_sought, label = truth.y == code, truth.classes[code]
     opening = f'Of the {is_sought.sum():,} rows of class "{label}",'
@@ -102,10 +109,11 @@ def in_practice(scores: CrossValidated, baseline: CrossValidated, lead: Metric, 
     if share is None and (lead.needs_positive or not lead.needs_probabilities):
         hits, alarms = ((predicted == code)[side].sum() for side in (is_sought, ~is_sought))
         if hits + alarms and "@" not in lead.name:
-            return f"{opening} {hits:,} are found, with {alarms:,} false alarms."
+            false_alarms = counted(int(alarms), "false alarm")
+            return f"{opening} {hits:,} are found, with {false_alarms}.", f"{hits:,}, with {false_alarms}"
     flagged = int(is_sought.sum()) if share is None else round(share * truth.n_rows)
-    hits = _in_top(scores.probabilities[once, code], is_sought, flagged)
-    return f"{opening} {hits:,} are found by flagging the {flagged:,} most likely rows."
+    found = f"{_in_top(scores.probabilities[once, code], is_sought, flagged):,}"
+    return f"{opening} {found} are found by flagging the {flagged:,} most likely rows.", found
 
 
 def _flagged_share(metric: Metric) -> float | None:

@@ -57,6 +57,10 @@ class ScoreGain(NamedTuple):
     def plus(self, shift: float) -> ScoreGain:
         return self if self.value is None else self._replace(value=self.value + shift)
 
+    def less_bias(self, bias: float) -> ScoreGain:
+        """The bias is itself an estimate, about as uncertain as it is large, so the interval widens too."""
+        return self.plus(-bias)._replace(error=float(np.hypot(self.error, bias)))
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOutRows:

@@ -88,6 +88,5 @@ def standing(lead: MetricScores, margin: float) -> AgainstAll:
         return AgainstAll.WORSE
     # A list is chosen to lose up to the margin, so its interval reaches past that. The rows fail to tell
     # only when the interval holds both no loss and a loss several times as large.
-    return (
-        AgainstAll.AS_GOOD if high < 0 or -low <= _LOSS_TO_RULE_OUT * margin + 1e-12 else AgainstAll.UNCLEAR
-    )
+    can_tell = high < 0 or -low <= _LOSS_TO_RULE_OUT * margin + 1e-12
+    return AgainstAll.AS_GOOD if can_tell else AgainstAll.UNCLEAR

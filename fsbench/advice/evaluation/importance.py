@@ -20,6 +20,7 @@ from fsbench.advice.findings import (
     CoveringPair,
     DroppedColumn,
     KeptColumn,
+    KeptGroup,
     Substitute,
 )
 
@@ -38,12 +39,13 @@ class _Effort(NamedTuple):
     swaps: int
 
 
-_CHEAP, _COSTLY = _Effort(fits=150, pairs=5, swaps=12), _Effort(fits=60, pairs=2, swaps=5)
+_CHEAP, _COSTLY = _Effort(fits=150, pairs=5, swaps=12), _Effort(fits=50, pairs=2, swaps=5)
 
 
 class ColumnReport(NamedTuple):
     kept: list[KeptColumn]
     pairs: list[CoveringPair]
+    groups: list[KeptGroup]
     dropped: list[DroppedColumn]
 
 
@@ -74,7 +76,9 @@ def describe_columns(trial: Trial) -> ColumnReport:
     effort = _CHEAP if setup.model.compiled or setup.model.additive else _COSTLY
     singles = [_Change((j,)) for j in measured.tolist()]
     pairs, swaps = _likely_pairs(related)[: effort.pairs], _likely_swaps(trial, related)
-    refits = _refit(trial, [*singles, *pairs, *swaps[: effort.swaps]], effort)
+    groups = _kept_groups(trial)
+    n_swaps = np.clip(len({swap.removed for swap in swaps}), effort.swaps, 2 * effort.swaps)
+    refits = _refit(trial, [*singles, *pairs, *groups.values(), *swaps[:n_swaps]], effort)
     worths = {change.removed[0]: refits.loss(change) for change in singles}
     covering = {pair.removed: loss for pair in pairs if _cover(loss := refits.loss(pair), pair, worths)}
 
@@ -105,7 +109,12 @@ def describe_columns(trial: Trial) -> ColumnReport:
         CoveringPair((names[first], names[second]), loss.value or 0, loss.interval)
         for (first, second), loss in covering.items()
     ]
-    return ColumnReport(columns, named_pairs, _dropped(trial, related))
+    group_worths = [
+        KeptGroup(name, loss.value, loss.interval)
+        for name, group in groups.items()
+        if (loss := refits.loss(group)).value is not None
+    ]
+    return ColumnReport(columns, named_pairs, group_worths, _dropped(trial, related))
 
 
 def in_listed_order(trial: Trial) -> np.ndarray:
@@ -114,6 +123,16 @@ def in_listed_order(trial: Trial) -> np.ndarray:
     ids = {name for notice in dataset.notices if notice.kind in ("id", "repeats") for name in notice.columns}
     is_id = [dataset.feature_names[j] in ids and j not in dataset.always_keep for j in features]
     return features[np.argsort(is_id, kind="stable")]
+
+
+def _kept_groups(trial: Trial) -> dict[str, _Change]:
+    """The removal of each column group that is in the list."""
+    dataset, features = trial.setup.dataset, trial.chosen.features.tolist()
+    groups = {
+        name: tuple(j for j in features if dataset.feature_names[j] in members)
+        for name, members in dataset.rules.column_groups.items()
+    }
+    return {name: _Change(members) for name, members in groups.items() if len(members) > 1}
 
 
 def _likely_pairs(related: Relations) -> list[_Change]:
@@ -175,7 +194,7 @@ def _why_negative(trial: Trial, feature: int, worth: ScoreGain, is_covered: bool
         return "another kept column covers for it"
     if worth.times(-1).is_positive:
         return "the model does better without it, so consider a shorter list"
-    return "the interval holds 0, so this is sampling noise and the other columns make up for it"
+    return "the difference from 0 is within sampling noise, and the other columns make up for it"
 
 
 def _by_cost(substitute: Substitute) -> float:
@@ -193,11 +212,12 @@ def _closest(features: np.ndarray, ratios: np.ndarray, least: float, most: int) 
 
 def _dropped(trial: Trial, related: Relations) -> list[DroppedColumn]:
     names, records = trial.setup.dataset.feature_names, []
+    still_adding = set(trial.cautious.features.tolist()) if trial.cautious else set()
     for j in trial.order[~np.isin(trial.order, trial.chosen.features)].tolist():
         reason, partners = UNEXAMINED, []
         if (place := related.places.get(j)) is not None:
             has_signal = related.has_signal[place]
-            least = _RELATED if has_signal else _NEAR_COPY
+            least = _RELATED if has_signal and j not in still_adding else _NEAR_COPY
             partners = _closest(related.kept, related.ratios[place], least, _MOST_PARTNERS)
             reason = REDUNDANT if partners else ADDS_LITTLE if has_signal else NO_SIGNAL
         redundant_with = [names[partner] for partner in partners]

@@ -25,11 +25,11 @@ def run_nested(setup: Setup, with_curve: bool = True) -> Trial:
     # Each list is the subset from all rows, followed by the subset of each fold.
     selected = [[choice.selections[n].features for choice in choices] for n in range(len(final.selections))]
     if sizes and not counts:
-        sizes += (_count(setup, selected[0][0]),)
+        sizes += (setup.size_of(selected[0][0]),)
     prefixes = [
         [_prefix(setup, choice.ranked, size) for choice in choices]
         for size in sizes
-        if size and all(size <= _count(setup, choice.ranked) for choice in choices)
+        if size and all(size <= setup.size_of(choice.ranked) for choice in choices)
     ]
     lists = [*selected, *prefixes, [final.order] * len(choices)]
     scored = cross_validate(setup, [(features, subsets) for features, *subsets in lists], 0.4)
@@ -68,10 +68,6 @@ def _units(setup: Setup, features: np.ndarray) -> np.ndarray:
     """A number per feature after those that are always kept. The columns of a group share theirs."""
     dataset = setup.dataset
     return setup.constraints.units[np.searchsorted(dataset.candidates, features[len(dataset.kept) :])]
-
-
-def _count(setup: Setup, features: np.ndarray) -> int:
-    return len(np.unique(_units(setup, features)))
 
 
 def _prefix(setup: Setup, ranked: np.ndarray, count: int) -> np.ndarray:

@@ -13,8 +13,9 @@ from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.evaluation.trial import Candidate, Trial, no_optimism, smallest_within
 from fsbench.execution.context import make_problem
 from fsbench.selectors.auto import Auto
-from fsbench.selectors.auto.curve import Job, Point, size_curve
-from fsbench.selectors.auto.trials import Rankings
+from fsbench.selectors.auto.curve import Job, Point, SizeCurve, size_curve
+from fsbench.selectors.auto.trials import Rankings, Trials
+from fsbench.selectors.problem import Problem
 
 
 def select_columns(setup: Setup, with_curve: bool = True, rankings: Rankings | None = None) -> Trial:
@@ -24,14 +25,11 @@ def select_columns(setup: Setup, with_curve: bool = True, rankings: Rankings | N
 
 def _from_size_curve(setup: Setup, rankings: Rankings | None) -> Trial:
     dataset, question, lead, jobs = setup.dataset, setup.question, setup.lead, _JobRunner(setup)
-    problem = make_problem(dataset, (question.seed,), setup.model, lead, list(setup.rows.splits))
-    margins = cast(Auto, question.selector.build()).margins
+    problem, margins = _problem(setup), cast(Auto, question.selector.build()).margins
     curve = size_curve(problem, setup.counts, jobs.run, margins, lead.name in setup.rows.pooled, rankings)
     setup.progress.advance(1 - jobs.done)
-    points, by_size = [*curve.points.values(), curve.everything], {}
-    for point in points:
-        scores = CrossValidated(setup.rows, point.folds, {lead.name: lead.direction * point.merits})
-        by_size[len(point.features)] = Candidate(point.features, point.subsets, scores)
+    points = [*curve.points.values(), curve.everything]
+    by_size = {len(point.features): _candidate(setup, point) for point in points}
 
     def candidate(point: Point) -> Candidate:
         return by_size[len(point.features)]
@@ -55,8 +53,24 @@ def _from_size_curve(setup: Setup, rankings: Rankings | None) -> Trial:
         curve.margin,
         cautious=candidate(curve.cautious),
         optimism=optimism,
-        rankings=curve.rankings,
+        size_curve=curve,
     )
+
+
+def under_other_rules(setup: Setup, curve: SizeCurve) -> Callable[[int], Candidate]:
+    """A function that cuts the curve's rankings to a size under the rules of `setup`, and scores the cut."""
+    trials = Trials(_problem(setup), curve.everything.scorer, _JobRunner(setup).run, curve.rankings)
+    return lambda size: _candidate(setup, trials.exactly(curve.path, [size])[0])
+
+
+def _problem(setup: Setup) -> Problem:
+    seed, splits = (setup.question.seed,), list(setup.rows.splits)
+    return make_problem(setup.dataset, seed, setup.model, setup.lead, splits)
+
+
+def _candidate(setup: Setup, point: Point) -> Candidate:
+    pseudo_values = {setup.lead.name: setup.lead.direction * point.merits}
+    return Candidate(point.features, point.subsets, CrossValidated(setup.rows, point.folds, pseudo_values))
 
 
 class _JobRunner:

@@ -128,6 +128,10 @@ class Setup:
             question.jobs or self._default_jobs(),
         )
 
+    def size_of(self, features: np.ndarray) -> int:
+        """A list's size as k counts it: without the always-kept columns, and with a group as one."""
+        return self.constraints.size(np.flatnonzero(np.isin(self.dataset.candidates, features)))
+
     def run(self, calls: Sequence[tuple[FoldFunction, int]], share: float) -> list[Any]:
         """Each function's value on its fold. Together they move the progress bar by `share`."""
         return self.runner.run(calls, self.progress, share / max(len(calls), 1))

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from fsbench.advice.evaluation import by_target, decision, reruns
+from fsbench.advice.evaluation import by_target, decision, suspects
 from fsbench.advice.evaluation.cv_scores import ScoreGain
 from fsbench.advice.evaluation.external import external_scores
 from fsbench.advice.evaluation.importance import describe_columns
+from fsbench.advice.evaluation.rule_costs import rule_costs
 from fsbench.advice.evaluation.trial import Candidate, Trial, cross_validate, no_optimism
 from fsbench.advice.findings import AgainstAll, Findings, MetricScores, Score, Subset, WithoutSuspects
 from fsbench.core.dataset import Dataset
+from fsbench.execution.recipes import ModelRecipe
 from fsbench.execution.resolve import model_recipe
 from fsbench.models.linear import Linear
 from fsbench.models.metrics import Metric, standard_metrics
@@ -35,7 +37,7 @@ def summarise(trial: Trial, n_rows: int, overview: list[str], test: Dataset | No
     lead, has_q_values = metrics[setup.lead.name], trial.q_values is not None
     is_whole = len(trial.chosen.features) == dataset.n_features and not setup.rows.are_too_few
     signal = _signal(trial)
-    without_suspects, rules = _without_suspects(trial), reruns.rule_costs(trial)
+    without_suspects, rules = _without_suspects(trial), rule_costs(trial)
     recommended = _subset(trial, trial.chosen, partial(_optimism, trial))
     return Findings(
         name=dataset.name,
@@ -59,17 +61,19 @@ def summarise(trial: Trial, n_rows: int, overview: list[str], test: Dataset | No
         curve=[_subset(trial, point) for point in trial.curve],
         columns=columns.kept,
         dropped=columns.dropped,
-        suspects=reruns.suspects_of(dataset),
+        suspects=suspects.suspects_of(dataset),
         cautious=_cautious(trial, recommended),
         margin=trial.margin,
         optimism=_optimism(trial, setup.lead),
         pairs=columns.pairs,
+        groups=columns.groups,
         rules=rules,
         is_typed_list=question.selector.name == FixedFeatures.name,
         fdr=question.selector.parameters.get("fdr") if has_q_values else None,
         has_q_values=has_q_values,
         within=question.within,
         k=list(setup.counts),
+        model_settings=_settings(setup.model_recipe),
         model_parameters=_tuned_parameters(trial.chosen),
         without_suspects=without_suspects,
         positive=by_target.positive_class(trial.chosen.scores) if _has_positive(trial) else None,
@@ -90,9 +94,8 @@ def _optimism(trial: Trial, metric: Metric) -> float:
 def _gain(trial: Trial, candidate: Candidate, metric: Metric, optimism: float) -> ScoreGain:
     """Against all the columns. Nested folds each pick a size, which only the test over folds allows for."""
     over_folds = not trial.setup.uses_size_curve
-    return candidate.scores.gain(trial.everything.scores, metric, over_folds).plus(
-        -metric.direction * optimism
-    )
+    gain = candidate.scores.gain(trial.everything.scores, metric, over_folds)
+    return gain.less_bias(metric.direction * optimism)
 
 
 def _metrics(trial: Trial) -> dict[str, MetricScores]:
@@ -124,7 +127,7 @@ def _subset(trial: Trial, candidate: Candidate, optimism: Callable[[Metric], flo
         score(setup.lead),
         loss.value,
         loss.interval,
-        by_target.in_practice(ours, setup.rows.baseline, setup.lead, _has_positive(trial)),
+        *by_target.in_practice(ours, setup.rows.baseline, setup.lead, _has_positive(trial)),
     )
 
 
@@ -175,10 +178,20 @@ def _linear_shows_signal(trial: Trial) -> bool:
 
 
 def _without_suspects(trial: Trial) -> WithoutSuspects | None:
-    if (again := reruns.without_suspects(trial)) is None:
+    if (again := suspects.without_suspects(trial)) is None:
         return None
     chosen, everything, optimism = again
     return WithoutSuspects(_subset(trial, chosen, optimism), everything.scores.estimate(trial.setup.metric))
+
+
+def _settings(model: ModelRecipe) -> dict[str, Any]:
+    """The parameters that differ from the model's defaults."""
+    defaults = {} if model.plugin else model_recipe(model.name).parameters
+    return {
+        name: value
+        for name, value in model.parameters.items()
+        if name not in defaults or defaults[name] != value
+    }
 
 
 def _tuned_parameters(candidate: Candidate) -> dict[str, Any]:

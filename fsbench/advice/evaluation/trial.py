@@ -11,7 +11,7 @@ from fsbench.advice.evaluation.cv_scores import CrossValidated
 from fsbench.advice.evaluation.fold_work import score_subsets
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.models.metrics import Metric
-from fsbench.selectors.auto.trials import Rankings
+from fsbench.selectors.auto.curve import SizeCurve
 
 
 class Candidate(NamedTuple):
@@ -39,7 +39,7 @@ class Trial:
     cautious: Candidate | None = None
     # How much too good the chosen list's score is, or the cautious list's, for being picked from the curve
     optimism: Callable[..., float] = no_optimism
-    rankings: Rankings | None = None  # of the size curve's folds, which serve again under other rules
+    size_curve: SizeCurve | None = None  # its folds' rankings serve again under other rules
 
     @property
     def everything(self) -> Candidate:

@@ -72,6 +72,11 @@ def _optional(found: Findings) -> Record:
         record["test"] = _test(found.test, has_own_lead=found.lead.name != found.metric.name)
     if found.rules:
         record["rules"] = list(map(_rule, found.rules))
+    if found.groups:
+        record["groups"] = [
+            {"name": group.name, "worth": group.worth, "worth_interval": _ends(group.worth_interval)}
+            for group in found.groups
+        ]
     if found.model_parameters:
         record["model_parameters"] = found.model_parameters
     if found.risk_groups or found.hazard_ratios_note:

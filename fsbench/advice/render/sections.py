@@ -1,5 +1,7 @@
 """The tables and sentences that the terminal and the page share."""
 
+from typing import Any
+
 from fsbench.advice.findings import (
     ADDS_LITTLE,
     NO_SIGNAL,
@@ -10,9 +12,9 @@ from fsbench.advice.findings import (
     RuleCost,
     Substitute,
 )
-from fsbench.advice.render.vocabulary import difference, figure, model_words, span
+from fsbench.advice.render.vocabulary import difference, figure, model_words, span, titled
 from fsbench.names import quoted
-from fsbench.report.text.phrases import counted
+from fsbench.report.text.phrases import counted, joined
 
 Row = dict[str, str]
 
@@ -35,6 +37,8 @@ def columns_note(found: Findings) -> str:
         f"Worth is the loss in {found.lead.title} when the model is refitted without the column. "
         "A substitute's cost is the loss from the exchange."
     )
+    if any(other.is_kept for column in found.columns for other in column.substitutes):
+        note += ' A substitute marked "kept" is already in the list, so the exchange only drops the column.'
     if found.has_q_values:
         note += " q is the lowest estimated false discovery rate at which the column is kept."
     return note
@@ -66,12 +70,17 @@ def _substitutes(column: KeptColumn, most: int, like: float | None) -> str:
 
 
 def column_sentences(found: Findings) -> list[str]:
-    """The pairs that cover for each other, and why any worth is negative."""
+    """The pairs that cover for each other, the worth of column groups, and why any worth is negative."""
     like = found.lead.estimate
     sentences = [
         f'"{pair.columns[0]}" and "{pair.columns[1]}" cover for each other: dropping both costs '
         f"{figure(pair.worth, like=like)} ({span(pair.worth_interval, like=like)})."
         for pair in found.pairs
+    ]
+    sentences += [
+        f'The group "{group.name}" as a whole is worth {figure(group.worth, like=like)}'
+        + (f" ({span(group.worth_interval, like=like)})." if group.worth_interval else ".")
+        for group in found.groups
     ]
     by_note: dict[str, list[str]] = {}
     for column in found.columns:
@@ -113,22 +122,22 @@ def _rule_sentence(rule: RuleCost, found: Findings) -> str:
         subject = f"Keeping {quoted(list(rule.setting))} whole"
     if {*rule.features_without} == {*found.features}:
         return f"{subject} did not change the list."
-    like = found.lead.estimate
-    effect = "has no measurable cost"
-    if rule.cost_interval and rule.cost_interval[0] > 0:
-        effect = "has a cost"
-    elif rule.cost_interval and rule.cost_interval[1] < 0:
-        effect = "helps"
-    figures = f"a loss of {figure(rule.cost, like=like)} in {found.lead.title}"
+    like, cost = found.lead.estimate, rule.cost or 0
+    amount = figure(abs(cost), like=like)
+    effect = f"costs {amount}" if cost > 0 else f"gains {amount}"
+    if amount == figure(0, like=like):
+        effect = "costs nothing"
+    effect += f" in {found.lead.title}"
     if rule.cost_interval:
-        figures += f", 95% interval {span(rule.cost_interval, like=like)}"
+        low, high = rule.cost_interval
+        effect += f" (95% interval {span((low, high) if cost >= 0 else (-high, -low), like=like)})"
     yielded = [
         f'"{each.column}" gave way to "{each.gave_way_to}" (correlation {each.association:.2f})'
         for each in rule.displaced
         if each.gave_way_to
     ]
     changes = "; ".join(yielded[:5]) if yielded else f"Without it, the list would {_changes(rule, found)}"
-    return f"{subject} {effect} ({figures}). {changes}."
+    return f"{subject} {effect}. {changes}."
 
 
 def _changes(rule: RuleCost, found: Findings) -> str:
@@ -197,7 +206,7 @@ def estimate_sentences(found: Findings) -> list[str]:
     for scores in dict.fromkeys([found.lead, found.metric]):
         interval = f" (95% interval {span(scores.interval)})" if scores.interval else ""
         sentences.append(
-            f"With these columns: {scores.title} {figure(scores.estimate)}{interval}. "
+            f"With these columns: {titled(scores.title, scores.estimate)}{interval}. "
             f"With all features: {figure(scores.all_features)}. By chance: {figure(scores.chance)}."
         )
     return sentences + _qualifications(found) + _other_scores(found)
@@ -209,17 +218,34 @@ def _qualifications(found: Findings) -> list[str]:
         sentences.append(
             f"{lead.title} is computed over all held-out rows at once, as the folds are small or unlike."
         )
-    if found.optimism and lead.estimate is not None:
-        on_curve = lead.estimate + lead.direction * found.optimism
-        if difference(on_curve, lead.estimate):
-            sentences.append(
-                f"The curve shows {figure(on_curve)} at this size. The estimate corrects that for the bias "
-                "of choosing the size on the same rows."
-            )
+    if corrections := _corrections(found):
+        sentences.append(
+            "The size was chosen on the rows that scored it, so the curve's score is corrected for selection "
+            f"bias: {joined(corrections)}."
+        )
+    if found.model_settings:
+        sentences.append(f"The model's settings are {_assignments(found.model_settings)}.")
     if found.model_parameters:
-        chosen = ", ".join(f"{name}={value}" for name, value in found.model_parameters.items())
+        chosen = _assignments(found.model_parameters)
         sentences.append(f"With these columns, the model's own search most often chose {chosen}.")
     return sentences
+
+
+def _corrections(found: Findings) -> list[str]:
+    """How the estimates of the recommended and cautious lists differ from their points on the curve."""
+    on_curve = {point.size: point.lead.estimate for point in found.curve}
+    lists = {found.recommended.size: found.recommended} if found.optimism else {}
+    if found.cautious and found.cautious.size > found.recommended.size and not found.k:
+        lists[found.cautious.size] = found.cautious
+    return [
+        f"from {figure(on_curve[size])} to {figure(subset.lead.estimate)} at {counted(size, 'column')}"
+        for size, subset in lists.items()
+        if difference(on_curve.get(size), subset.lead.estimate)
+    ]
+
+
+def _assignments(parameters: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in parameters.items())
 
 
 def _other_scores(found: Findings) -> list[str]:
@@ -232,14 +258,14 @@ def _other_scores(found: Findings) -> list[str]:
         )
     if without := found.without_suspects:
         sentences.append(
-            f"Without the suspected columns: {found.lead.title} {figure(without.subset.lead.estimate)}, "
+            f"Without the suspected columns: {titled(found.lead.title, without.subset.lead.estimate)}, "
             f"keeping {quoted(without.subset.features, 30) or 'none'}."
         )
     if test := found.test:
         with_all = "" if test.lead_all_features is None else f", {figure(test.lead_all_features)} with all"
         sentences.append(
-            f"On the {counted(test.rows, 'row')} of the test table: {found.lead.title} "
-            f"{figure(test.lead_estimate)} with these columns{with_all}."
+            f"On the {counted(test.rows, 'row')} of the test table: "
+            f"{titled(found.lead.title, test.lead_estimate)} with these columns{with_all}."
         )
         if test.warnings:
             sentences.append(

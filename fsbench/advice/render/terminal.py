@@ -2,7 +2,7 @@
 
 from fsbench.advice.findings import Findings
 from fsbench.advice.render import sections
-from fsbench.advice.render.verdict import verdict
+from fsbench.advice.render.verdict import verdict_sentences
 from fsbench.report.tables.render_text import as_text
 from fsbench.report.tables.table import listed
 from fsbench.report.text.terminal import paragraph
@@ -12,10 +12,10 @@ _LONGEST_ADDITION = 70
 
 
 def terminal_text(found: Findings) -> str:
-    in_practice = found.recommended.in_practice if found.found else ""
+    headline, *remarks = verdict_sentences(found)
     parts = [
         _lines(found.overview),
-        _lines([verdict(found), in_practice]),
+        _lines([headline, " ".join(remarks), _in_practice(found)]),
         _columns(found),
         _lines(sections.rule_sentences(found)),
         _lines(sections.dropped_sentences(found, _MOST_NAMED)),
@@ -25,6 +25,15 @@ def terminal_text(found: Findings) -> str:
         _lines(sections.estimate_sentences(found)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _in_practice(found: Findings) -> str:
+    ours, everything = found.recommended, found.curve[-1]
+    if not found.found:
+        return ""
+    if ours.size == found.n_features:
+        return ours.in_practice
+    return f"{ours.in_practice} With all the columns: {everything.in_practice_figure}."
 
 
 def _columns(found: Findings) -> str:
@@ -38,7 +47,7 @@ def _curve(found: Findings) -> str:
     for row, point in zip(sections.curve_rows(found), found.curve, strict=True):
         added = [name for name in point.features if name not in before]
         lost = [name for name in before if name not in point.features]
-        change = _fitted(added) + (f"; less {_fitted(lost)}" if lost else "")
+        change = _fitted(added) + (f"; drops {_fitted(lost)}" if lost else "")
         if point.size == found.n_features and len(added) > 3:
             change = f"the other {len(added):,}"
         rows.append({key: row[key] for key in ("columns", found.lead.title)} | {"adds": change})

@@ -1,9 +1,9 @@
 """The decision, in a few sentences."""
 
 from fsbench.advice.findings import AgainstAll, Findings, Subset
-from fsbench.advice.render.vocabulary import difference, figure, span
+from fsbench.advice.render.vocabulary import difference, figure, span, titled
 from fsbench.names import quoted
-from fsbench.report.text.phrases import counted
+from fsbench.report.text.phrases import counted, joined
 
 _MOST_NAMED = 8
 
@@ -32,8 +32,9 @@ def verdict_sentences(found: Findings) -> list[str]:
 
 def _too_few_rows(found: Findings) -> str:
     return (
-        f"There are too few rows for a test, so these scores are no evidence: {found.lead.title} "
-        f"{figure(found.lead.estimate)} with {_kept(found)}, and {figure(found.lead.all_features)} with all."
+        f"There are too few rows for a test, so these scores are no evidence: "
+        f"{titled(found.lead.title, found.lead.estimate)} with {_kept(found)}, and "
+        f"{figure(found.lead.all_features)} with all."
     )
 
 
@@ -78,26 +79,39 @@ def _kept(found: Findings) -> str:
 
 def _comparison(found: Findings) -> str:
     lead, kept = found.lead, _kept(found)
+    score = titled(lead.title, lead.estimate)
     if found.standing is AgainstAll.THE_SAME_COLUMNS:
-        return f"Selection doesn't help here: every column is kept ({lead.title} {figure(lead.estimate)})."
+        if _is_sized_by_user(found):
+            return f"Every column is kept ({score})."
+        return f"Selection doesn't help here: every column is kept ({score})."
     gap = difference(lead.estimate, lead.all_features)
     is_loss = (found.recommended.loss or 0) > 0 and gap
+    unclear = f"Keep {kept}, though these rows can't tell whether that costs anything"
+    if _is_sized_by_user(found) or found.has_q_values:
+        unclear = f"These rows can't tell whether {kept} will do"
     opening = {
         AgainstAll.BETTER: f"Selection helps: with {kept}, predictions are significantly better",
         AgainstAll.AS_GOOD: f"{kept} will do, " + (f"at a cost of {gap}" if is_loss else "at no cost"),
-        AgainstAll.WORSE: f"Selection has a price: with {kept}, predictions are significantly worse, by {gap}",
-        AgainstAll.UNCLEAR: f"These rows can't tell whether {kept} will do",
+        AgainstAll.WORSE: f"Selection has a price: with {kept}, predictions are significantly worse"
+        + (f", by {gap}" if gap else ""),
+        AgainstAll.UNCLEAR: unclear,
     }[found.standing]
-    figures = f"{lead.title} {figure(lead.estimate)} against {figure(lead.all_features)} with all columns"
+    figures = f"{score} against {figure(lead.all_features)} with all columns"
     if lead.gain_interval:
         figures += f"; 95% interval of the difference {span(lead.gain_interval, '+', lead.estimate)}"
     return f"{opening} ({figures})."
 
 
+def _is_sized_by_user(found: Findings) -> bool:
+    return bool(found.k) or found.is_typed_list
+
+
 def _how_sized(found: Findings) -> list[str]:
-    if found.within is None:
-        return []
-    return [f"This is the smallest subset within {found.within:g} of the best {found.lead.title}."]
+    if found.within is not None:
+        return [f"This is the smallest subset within {found.within:g} of the best {found.lead.title}."]
+    if len(found.k) > 1:
+        return [f"Of the sizes {joined(list(map(str, found.k)))}, this one scores best."]
+    return []
 
 
 def _cautious(found: Findings) -> list[str]:
@@ -105,11 +119,11 @@ def _cautious(found: Findings) -> list[str]:
     if cautious is None or cautious.size <= len(found.features) or found.k or found.within is not None:
         return []
     if cautious.size == found.n_features:
-        return ["To lose nothing, keep all the columns."]
+        return ["The cautious choice is to keep all the columns."]
     added = [name for name in cautious.features if name not in found.features]
     return [
-        f"To lose next to nothing, take the cautious list of {cautious.size:,} columns, which scores "
-        f"{figure(cautious.lead.estimate)}. It adds {quoted(added, _MOST_NAMED)}."
+        f"The cautious list has {cautious.size:,} columns and scores {figure(cautious.lead.estimate)}. "
+        f"It adds {quoted(added, _MOST_NAMED)}."
     ]
 
 

@@ -37,6 +37,11 @@ def figure(value: float | None, sign: str = "", like: float | None = None) -> st
     return f"{value:{sign}z,.{decimals}f}"
 
 
+def titled(title: str, value: float | None) -> str:
+    """A score after its metric's title. A title that ends in a number needs a sign between the two."""
+    return f"{title}{' =' if title[-1:] in '0123456789%' else ''} {figure(value)}"
+
+
 def difference(first: float | None, second: float | None) -> str:
     """The distance between two scores as they are printed; empty if they print alike."""
     if first is None or second is None or figure(first) == figure(second):
