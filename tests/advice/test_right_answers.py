@@ -11,6 +11,7 @@ from sklearn.metrics import r2_score
 
 import fsbench
 from fsbench.advice.evaluation import fold_work
+from fsbench.advice.evaluation.cv_scores import ScoreGain
 from tests.studies import planted, saved
 
 QUICK = {"method": "correlation", "model": "linear", "jobs": 1}
@@ -46,8 +47,9 @@ def test_a_signal_that_the_model_cannot_see_is_not_called_nothing():
     rng, rows = np.random.default_rng(0), np.arange(600)
     frame = with_noise(rng, flag=(rows < 20) | (rows >= 598), fraud=rows < 30)
     blind = {"model_param": {"leaf_rows": 300, "trees": 2}, "model": "lightgbm", "jobs": 1}
-    verdict = fsbench.select(frame, "fraud", method="anova", k=1, **blind).verdict
-    assert "Nothing was found" not in verdict and 'relates "flag" to the target' in verdict
+    advice = fsbench.select(frame, "fraud", method="anova", k=1, **blind)
+    assert "Nothing was found" not in advice.verdict and 'relates "flag" to the target' in advice.verdict
+    assert "settings are trees=2, leaf_rows=300." in str(advice)
 
 
 def test_a_signal_that_only_a_linear_model_sees_is_not_called_nothing():
@@ -116,6 +118,12 @@ def test_the_verdict_agrees_with_its_interval(seed):
     assert ("significantly better" in found["verdict"].replace("better than chance", "")) == (low > 0)
     assert high < 0 or "significantly worse" not in found["verdict"]
     assert low <= 0 <= high or "can't tell" not in found["verdict"]
+
+
+def test_the_correction_for_selection_bias_makes_no_loss_significant():
+    measured = ScoreGain(-0.004, error=0.007, freedom=29)
+    corrected = measured.less_bias(0.016)
+    assert corrected.value == pytest.approx(-0.02) and corrected.interval[1] > 0 and corrected.p > 0.05
 
 
 def test_a_failed_write_names_the_file_and_keeps_the_answer(cli, monkeypatch):
