@@ -55,6 +55,10 @@ class Model(Abilities, ABC):
     reach: ClassVar[tuple[int, int]] = (40, 3000)  # the columns and rows that `auto` can afford to search
     is_users: ClassVar[bool] = False  # whether it is the user's own estimator, and so may be costly
 
+    def unread_columns(self, dataset: Dataset) -> list[str]:
+        """The features that the model's own settings keep from it, so that selecting them gains nothing."""
+        return []
+
     def revision_on(self, dataset: Dataset) -> int:
         """The revision on one table, for a change that altered the results of some tables only."""
         return self.revision

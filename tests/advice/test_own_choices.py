@@ -55,20 +55,22 @@ def test_a_credit_job_with_a_pipeline_and_three_rules():
         assert not {"rate", "grade"} <= set(point["features"])
         assert ("bureau_score" in point["features"]) == ("bureau_accounts" in point["features"])
     assert [rule["rule"] for rule in advice.findings["rules"]] == list(rules)
-    limit = advice.findings["rules"][0]
-    assert "home" in limit["features_without"] and limit["cost"] > 0
     (group,) = advice.findings["groups"]
     score = advice.columns.set_index("name")["worth"]["bureau_score"]
     assert group["name"] == "bureau" and group["worth"] == pytest.approx(score, abs=0.01)
 
 
-def test_rules_that_the_list_meets_anyway_cost_nothing():
+def test_a_rule_costs_something_only_if_it_binds():
     X, y = loans(300)
     X = X[["rate", "bureau_score", "income", "noise"]]
     rules = {"max_k": 4, "max_correlation": 0.7}
     advice = fsbench.select(X, y, model=LogisticRegression(), cv=3, jobs=1, **rules)
     assert [rule["cost"] for rule in advice.findings["rules"]] == [0, 0]
     assert str(advice).count("did not change the list") == 2
+    (limit,) = fsbench.select(X, y, model=LogisticRegression(), cv=3, max_k=1, jobs=1).findings["rules"]
+    assert {"rate", "bureau_score", "income"} <= set(limit["features_without"]) and limit["cost_interval"][
+        0
+    ] > 0
 
 
 def test_a_rule_says_what_it_cost_and_which_column_gave_way():

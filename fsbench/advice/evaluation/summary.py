@@ -20,6 +20,7 @@ from fsbench.execution.recipes import ModelRecipe
 from fsbench.execution.resolve import model_recipe
 from fsbench.models.linear import Linear
 from fsbench.models.metrics import Metric, standard_metrics
+from fsbench.names import quoted
 from fsbench.selectors.controls import FixedFeatures
 
 _INPUT_NOTES = {
@@ -41,7 +42,7 @@ def summarise(trial: Trial, n_rows: int, overview: list[str], test: Dataset | No
     recommended = _subset(trial, trial.chosen, partial(_optimism, trial))
     return Findings(
         name=dataset.name,
-        overview=overview + _input_notes(trial.everything),
+        overview=overview + _input_notes(trial),
         target=dataset.target,
         task=dataset.task,
         rows=n_rows,
@@ -201,6 +202,10 @@ def _tuned_parameters(candidate: Candidate) -> dict[str, Any]:
     return max(tuned, key=lambda parameters: counts[repr(parameters)], default={})
 
 
-def _input_notes(candidate: Candidate) -> list[str]:
-    forms = {fold.details.get("input") for fold in candidate.scores.folds}
-    return [note for form, note in _INPUT_NOTES.items() if form in forms]
+def _input_notes(trial: Trial) -> list[str]:
+    """How a user's model saw the table, where that is not as it was read."""
+    forms = {fold.details.get("input") for fold in trial.everything.scores.folds}
+    notes = [note for form, note in _INPUT_NOTES.items() if form in forms]
+    if unread := trial.setup.model.unread_columns(trial.setup.dataset):
+        notes.append(f"The model's ColumnTransformer does not read {quoted(unread)}.")
+    return notes

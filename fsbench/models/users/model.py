@@ -58,6 +58,9 @@ class UsersModel(Model):
     def check_table(self, dataset: Dataset) -> None:
         pipelines.check_named_columns(self.estimator, dataset.feature_names)
 
+    def unread_columns(self, dataset: Dataset) -> list[str]:
+        return pipelines.unread_columns(self.estimator, dataset.feature_names)
+
     def revision_on(self, dataset: Dataset) -> int:
         """Revision 1 gave every estimator the imputed array, which often holds the same values."""
         forms = self.forms(bool(dataset.n_levels.any()), _has_missing(dataset))

@@ -60,6 +60,25 @@ def check_named_columns(estimator: Any, names: Sequence[str]) -> None:
                 )
 
 
+def unread_columns(estimator: Any, names: Sequence[str]) -> list[str]:
+    """The columns that an opening ColumnTransformer is certain to drop."""
+    from sklearn.compose import ColumnTransformer
+
+    if hasattr(estimator, "steps"):
+        return unread_columns(estimator.steps[0][1], names)
+    if not isinstance(estimator, ColumnTransformer):
+        wrapped = getattr(estimator, "estimator", None)
+        return [] if wrapped is None else unread_columns(wrapped, names)
+    read, listed = set[str](), set[str]()
+    for _, step, columns in estimator.transformers:
+        if (own := _listed_names(columns)) is None:
+            return []
+        listed.update(own)
+        read.update(() if step == "drop" else own)
+    drops_the_rest = estimator.remainder == "drop"
+    return [name for name in names if name not in read and (drops_the_rest or name in listed)]
+
+
 def narrow_to(estimator: Any, frame: Any) -> bool:
     """Remove the columns that `frame` lacks from the estimator's lists, in place.
 
