@@ -1,9 +1,8 @@
-"""The files of one table or chart, by their paths in a report's folder."""
+"""The files of one table, by their paths in a report's folder."""
 
 import re
 
 from fsbench.outputs import Files, csv_text
-from fsbench.report.figures.chart import Chart
 from fsbench.report.latex.tables import as_latex
 from fsbench.report.tables.render_text import as_markdown
 from fsbench.report.tables.table import Table
@@ -16,11 +15,3 @@ def table_stem(table: Table) -> str:
 def table_files(table: Table, columns: int | None = None) -> Files:
     texts = {"csv": csv_text(table.records), "md": as_markdown(table), "tex": as_latex(table, columns)}
     return {f"{table_stem(table)}.{ending}": text for ending, text in texts.items()}
-
-
-def chart_files(chart: Chart) -> Files:
-    from fsbench.report.figures.draw import chart_figure
-    from fsbench.report.figures.style import saved, styled
-
-    with styled():
-        return saved(chart_figure(chart), chart.name, chart.title)

@@ -1,6 +1,7 @@
-"""The pages in a real browser, with the network off. Any console error fails a test."""
+"""A study's page in a real browser, with the network off. Any console error fails a test."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_the_study_page_on_a_desktop(visit, hostile_report):
     assert ranks == sorted(ranks, reverse=True) and ranks[0] > ranks[-1]
 
 
-def test_the_study_page_on_a_phone_and_on_paper(visit, hostile_report, tmp_path):
+def test_the_study_page_on_a_phone(visit, hostile_report):
     page = visit(hostile_report, PHONE)
     assert fits_the_screen(page)
     scroll = page.locator("#table-runs_accuracy .scroll")
@@ -56,41 +57,86 @@ def test_the_study_page_on_a_phone_and_on_paper(visit, hostile_report, tmp_path)
     assert (name.bounding_box()["x"], score.bounding_box()["x"]) == pytest.approx(
         (before[0], before[1] - 500)
     )
-
-    titles = page.eval_on_selector_all(".table > :first-child", "all => all.map(e => e.textContent)")
-    assert len(titles) == len(list(hostile_report.glob("tables/*.csv")))
-    text = printed_text(page, tmp_path)
-    assert [title for title in titles if title not in text] == []
-    assert [mean for mean in table(hostile_report, "kappa")["mean"] if f"{mean:.4f}" not in text] == []
-    part = text[text.index("\nKappa\n") : text.index("\nMCC\n")]
-    assert len(re.findall(r"±", part)) == 1 + len(table(hostile_report, "kappa"))  # one is in the note
-    assert not page.locator("main details[open], .for-print").count()
+    page.click("#table-parameters summary")
+    widths = page.eval_on_selector_all("#table-parameters td", "cells => cells.map(c => c.offsetWidth)")
+    assert max(widths) < 0.6 * PHONE
 
 
-def test_switches_and_filters(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(write, "draw_figures", lambda *_: ([], {}))
-    datasets = ["one", "three", dataset("price", task="regression", metric="rmse")]
-    write.write_report(
-        made_up(datasets, ["ig", "mi", "all"], sizes=["2", "4"], models=["knn", "svm"]), tmp_path
-    )
-    page = visit(tmp_path)
-    for name, value in (("model", "svm"), ("k", "4"), ("metric", "auc")):
-        page.select_option(f"[name={name}]", value)
-    assert [answer[:48] for answer in texts(page, ".answer")] == [
-        'classes, svm, k = 4"mi" has the best mean AUC ov'
-    ]
-    assert texts(page, "#part-2 div.table :is(h3, h4)") == ["AUC", "classes, svm, k = 4"]
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    """A report of two sizes, models and kinds of target, in which `cfs` leads at a size of its own."""
+    folder, datasets = tmp_path_factory.mktemp("sweep"), [dataset(f"set{i}", folds=2) for i in range(12)]
+    datasets.append(dataset("price", folds=2, task="regression", metric="rmse"))
+    study = made_up(datasets, ["all", "ig", "mi", "cfs"], sizes=["2", "4"], models=["nb", "knn"], step=0.05)
+    for cell in [cell for cell in study.results if cell.selector == "cfs"]:
+        study.results[cell._replace(k="")] = replace(study.results.pop(cell), features=[0, 1, 2])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(write, "draw_figures", lambda *_: ([], {}))
+        write.write_report(study, folder)
+    return folder
 
-    for role, name in (("Selectors", "ig"), ("Datasets", "one")):
-        page.click(f"#controls summary:text('{role}')")
-        page.uncheck(f"#controls [value={name}]")
-    assert texts(page, "#table-auc th") == ["dataset", "mi", "all"]
-    assert texts(page, "#table-auc tbody .name") == ["three"]
-    means = table(tmp_path, "auc").set_index(["classifier", "k", "dataset", "selector"])["mean"]
-    plotted = drawn(page).eval_on_selector(
-        "[data-live=scores] .js-plotly-plot", "p => p.data.map(t => t.x[0])"
-    )
-    assert plotted == pytest.approx([means["svm", "4", "three", name] for name in ("mi", "all")], rel=1e-5)
 
-    page.select_option("[name=kind]", "quantities")
-    assert texts(drawn(page), "#part-2 div.table h3") == ["RMSE"]
+def switches(page):
+    return page.eval_on_selector_all("#controls select", "all => all.map(select => select.value)")
+
+
+def hide(page, role, name):
+    page.click(f"#controls summary:has-text('{role}')")
+    page.uncheck(f"#controls [value={name}]")
+
+
+def test_the_address_holds_the_view_and_back_restores_it(visit, sweep):
+    page = visit(sweep)
+    page.select_option("[name=model]", "knn")
+    page.select_option("[name=metric]", "auc")
+    hide(page, "Selectors", "ig")
+    shared = page.url
+
+    for _ in range(3):
+        page.go_back()
+    assert switches(page) == ["classification", "nb", "2", "accuracy"]
+    assert texts(page, "#part-2 div.table :is(h3, h4)") == ["Accuracy", "classification, nb, k = 2"]
+    assert "ig" in texts(page, "#table-accuracy th")
+
+    page.goto("about:blank")
+    page.goto(shared)
+    assert switches(drawn(page)) == ["classification", "knn", "2", "auc"]
+    assert texts(page, "#part-2 div.table :is(h3, h4)") == ["AUC", "classification, knn, k = 2"]
+    assert texts(page, "#table-auc th") == ["dataset", "all", "mi", "cfs"]
+    means = table(sweep, "auc").query("classifier == 'knn' and k == '2'").groupby("selector")["mean"].mean()
+    plotted = page.eval_on_selector("[data-live=scores] .js-plotly-plot", "p => p.data.map(t => t.x[0])")
+    assert plotted == pytest.approx(means[["all", "mi", "cfs"]].tolist(), rel=1e-5)
+
+    # The metric applies to the verdicts, the summary and the standing too.
+    assert "mean AUC" in texts(page, ".answer")[1]
+    assert texts(page, "#table-summary th")[1] == texts(page, "#table-standing th")[3] == "AUC"
+    page.select_option("[name=kind]", "regression")
+    assert texts(page, "#part-2 div.table h3") == ["RMSE"]
+
+
+def test_the_verdict_the_copies_and_the_print_follow_the_view(visit, sweep, tmp_path):
+    page = visit(sweep)
+    verdict = texts(page, ".answer")[1]
+    assert '"cfs" is not held to k = 2: it kept 3.0' in verdict
+    assert '"cfs" is significantly better than "mi"' in verdict
+    assert "cfs †" in texts(page, "[data-live=scores] .ytick") and "`" not in page.inner_text("main")
+
+    hide(page, "Selectors", "cfs")
+    verdicts = " ".join(texts(page, ".answer"))
+    assert '"mi" is significantly better than "ig"' in verdicts and "cfs" not in verdicts
+    page.click("#table-accuracy [data-copy-view]")
+    page.wait_for_selector("#table-accuracy button:text('Copied')")
+    assert page.evaluate("navigator.clipboard.readText()").startswith("dataset\tall\tig\tmi\n")
+
+    page.fill("#table-accuracy input", "nothing")
+    page.wait_for_selector("""#table-accuracy :text('No row matches "nothing".'):visible""")
+    text = printed_text(drawn(page), tmp_path)
+    assert "Model: nb; k: 2; Metric: accuracy; Selectors (3 of 4)" in text and 'matches "nothing"' in text
+    assert "knn, k =" not in text and "k = 4" not in text
+    # The table of features runs over several pages, and each of them repeats its headings.
+    pages = [own for own in text.split("\f") if re.search(r"^set\d+ f\d ", own, re.MULTILINE)]
+    assert len(pages) > 1 and all("dataset feature ig mi" in own for own in pages)
+
+    page.click("#controls summary:has-text('Selectors')")
+    page.click("#selector-menu button:text('Show none')")
+    assert "nothing to show" in drawn(page).inner_text("[data-live=scores] .plots")

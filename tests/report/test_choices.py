@@ -120,7 +120,7 @@ def test_folders_of_different_experiments_do_not_merge(tmp_path, subject, settin
 
 @pytest.mark.parametrize("lack", [None, Result("key", "It broke.")])
 @pytest.mark.parametrize("lacking", [{"ga"}, {"ga", "ig", "all"}, {"wine"}])
-def test_a_study_with_gaps_is_reported(tmp_path, lack, lacking):
+def test_a_study_with_missing_results_is_reported(tmp_path, lack, lacking):
     study = made_up(["iris", "wine"], ["ga", "ig", "all"], ["ga"], runs=2, report={"box_plots": True})
     study.results.update({cell: lack for cell in study.results if lacking & set(cell) and cell.fold == 1})
     said = " ".join(write.write_report(study, tmp_path).split())

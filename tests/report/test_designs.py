@@ -1,4 +1,4 @@
-"""Runs, fronts, quantities, time and decoys, each against an independent calculation."""
+"""Runs, Pareto fronts, regression, time and decoys, each against an independent calculation."""
 
 from dataclasses import replace
 
@@ -152,9 +152,9 @@ def test_a_grid_gets_a_line_per_setting_of_the_other_parameter():
     assert line.y == pytest.approx([means[str(points[3])], means[str(points[1])]])
 
 
-def test_classes_and_quantities_are_kept_apart_and_units_are_not_pooled():
-    quantities = [dataset(name, task="regression", metric="rmse") for name in ("p", "price")]
-    study = made_up(["iris", *quantities], ["anova", "mi"])
+def test_classification_and_regression_are_kept_apart_and_units_are_not_pooled():
+    numeric = [dataset(name, task="regression", metric="rmse") for name in ("p", "price")]
+    study = made_up(["iris", *numeric], ["anova", "mi"])
     tables = tables_of(study)
     assert (
         set(tables["accuracy"].records["dataset"]) == set(tables["confusion"].records["dataset"]) == {"iris"}

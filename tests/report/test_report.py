@@ -93,7 +93,7 @@ def test_scores_under_names_that_differ_only_by_case_are_warned_of(cli):
     assert '"Mine" and "mine" in "method" differ only by case' in cli("report", "--scores", path).stderr
 
 
-def test_with_time_as_the_metric_lower_is_better_and_gaps_are_shown(cli):
+def test_with_time_as_the_metric_lower_is_better_and_missing_cells_are_shown(cli):
     rows = [(f"d{i}", name, cost * (i + 1)) for i in range(9) for name, cost in (("slow", 9), ("quick", 1))]
     outcome = cli(
         "report",

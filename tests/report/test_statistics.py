@@ -8,7 +8,12 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from fsbench.report.analysis.build import compare_study
 from fsbench.report.analysis.pairwise import Contrast, alike_groups
+from fsbench.report.analysis.rank_groups import rank_groups
+from fsbench.report.analysis.view_options import Choices
+from fsbench.report.text.rank_groups import diagram_caption
+from fsbench.stats.post_hoc import critical_difference, datasets_needed
 from fsbench.stats.significance import (
     Outcome,
     bayesian_t,
@@ -19,6 +24,7 @@ from fsbench.stats.significance import (
     stability,
     wilcoxon,
 )
+from tests.report.made_up import made_up
 
 SEEDS = range(5)
 
@@ -114,3 +120,22 @@ def test_two_selectors_share_a_bar_exactly_when_they_do_not_differ(seed):
     contrasts = [Contrast(a, b, np.ones(1), Outcome(), rng.random() / 8) for a, b in combinations(order, 2)]
     joined = {pair for group in alike_groups(order, contrasts) for pair in combinations(group, 2)}
     assert joined == {contrast[:2] for contrast in contrasts if not contrast.significant}
+
+
+def test_critical_differences_are_those_of_demsars_table_5():
+    for test, values in {"nemenyi": [1.960, 2.569, 3.164], "bonferroni_dunn": [1.960, 2.394, 2.773]}.items():
+        ours = [critical_difference(14, k, test) / np.sqrt(k * (k + 1) / (6 * 14)) for k in (2, 4, 10)]
+        assert ours == pytest.approx(values, abs=1e-3)
+
+
+@pytest.mark.parametrize("test", ["wilcoxon", "nemenyi", "bonferroni_dunn"])
+def test_the_caption_says_when_no_pair_can_differ_and_only_then(test):
+    """The selectors are in the same order on every dataset, which is the clearest possible result."""
+    needed = datasets_needed(3, test)
+    for count in (needed - 1, needed):
+        study = made_up([f"d{i}" for i in range(count)], list("abc"), step=0.07)
+        comparison = compare_study(study, Choices(options={"post_hoc": test}))
+        ranked = rank_groups(comparison, comparison.blocks[0], "accuracy")
+        none_differs = any(len(group) == 3 for group in ranked.groups)
+        caption = diagram_caption(ranked, comparison.blocks[0], "accuracy")
+        assert none_differs == (f"needs at least {needed} datasets" in caption) == (count < needed)

@@ -6,7 +6,7 @@ from fsbench.report.analysis.comparison import PER_DATASET, Block
 from fsbench.report.analysis.csv_frames import METRICS
 from fsbench.report.analysis.long_frame import LongFrame
 from fsbench.report.analysis.measures import COSTS, Measure, study_measures
-from fsbench.report.analysis.scores import Entry
+from fsbench.report.analysis.scores import Scores
 from fsbench.store.records import DatasetRecord, Design, Study
 
 # The metrics that get a table even where they are undefined, if the results name them, and come first.
@@ -73,7 +73,7 @@ def _fill(block: Block, frame: LongFrame, record: DatasetRecord) -> None:
                 continue
             if not k:
                 block.own_size.add(selector)
-            if isinstance(found := frame.entry(key), Entry):
+            if isinstance(found := frame.entry(key), Scores):
                 block.entries[record.name, selector] = found
             else:
                 block.shortfalls[record.name, selector] = found

@@ -7,7 +7,7 @@ from fsbench.errors import InputError
 from fsbench.names import fold_name, match_name
 from fsbench.report.analysis.blocks import study_blocks
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.measures import USUAL_MEASURES, with_relative_times
+from fsbench.report.analysis.measures import POOLED_R2, USUAL_MEASURES, with_relative_times
 from fsbench.report.analysis.outside_scores import (
     Row,
     add_row,
@@ -17,6 +17,7 @@ from fsbench.report.analysis.outside_scores import (
     score_blocks,
     score_columns,
 )
+from fsbench.report.analysis.r2_pooling import should_pool
 from fsbench.report.analysis.view_options import Choices, Naming, find_name, no_such
 from fsbench.report.text.phrases import joined
 from fsbench.report_options import ReportOptions
@@ -123,6 +124,9 @@ def _as_chosen(comparison: Comparison, choices: Choices, naming: Naming) -> Comp
     lead = choices.lead and match_name(choices.lead, known)
     if choices.lead is not None and not lead:
         raise InputError(no_such(choices.lead, known))
+    for group in [] if choices.lead else comparison.by_target():
+        for block in group if should_pool(group) else []:
+            block.lead = POOLED_R2 if POOLED_R2 in block.measures else block.lead
     for block in comparison.blocks:
         block.measures = {
             name: measure.styled(comparison.options) for name, measure in block.measures.items()

@@ -8,13 +8,14 @@ import pandas as pd
 
 from fsbench.report.analysis.long_frame import Shortfall
 from fsbench.report.analysis.measures import Measure
-from fsbench.report.analysis.scores import Entry, Printed
+from fsbench.report.analysis.scores import Printed, Scores
 from fsbench.report_options import ReportOptions
 from fsbench.stats.significance import ranks
 from fsbench.store.records import DatasetRecord, Design
 
 OPTIMISTIC = "optimistic: selection saw the test rows"
 PER_DATASET = "per dataset"  # the k of a block in which each dataset has its own
+PRINTED = " (printed)"  # marks the name of a selector that was not run in the study
 Pair = tuple[str, str]  # dataset, selector
 # Released CSV files and file names spell two kinds of target so, and programs may rely on that.
 _KINDS_IN_FILES = {"classification": "classes", "regression": "quantities"}
@@ -34,7 +35,7 @@ class Block:
     lead: str = ""  # the metric that the report leads with
     widths: dict[str, int] = field(default_factory=dict)  # each dataset's number of features
     own_size: set[str] = field(default_factory=set)  # the selectors that do not follow the study's k
-    entries: dict[Pair, Entry] = field(default_factory=dict)  # those that have a result on every split
+    entries: dict[Pair, Scores] = field(default_factory=dict)  # those that have a result on every split
     printed: dict[Pair, Printed] = field(default_factory=dict)
     shortfalls: dict[Pair, Shortfall] = field(default_factory=dict)
     tests: dict[str, list] = field(default_factory=dict)  # by metric; `pairwise.across_datasets` caches here
@@ -58,11 +59,17 @@ class Block:
     def has_runs(self) -> bool:
         return any(entry.n_runs > 1 for entry in self.entries.values())
 
-    def find(self, dataset: str, selector: str) -> Entry | Printed | None:
+    def find(self, dataset: str, selector: str) -> Scores | Printed | None:
         return self.entries.get((dataset, selector)) or self.printed.get((dataset, selector))
 
-    def entries_on(self, dataset: str) -> dict[str, Entry]:
+    def entries_on(self, dataset: str) -> dict[str, Scores]:
         return {s: self.entries[dataset, s] for s in self.selectors if (dataset, s) in self.entries}
+
+    def was_left_out(self, dataset: str, selector: str) -> bool:
+        """Whether the study planned no task for the selector on a dataset that other selectors ran on."""
+        pair = dataset, selector
+        has_tasks = pair in self.entries or pair in self.shortfalls
+        return not (has_tasks or selector.endswith(PRINTED)) and bool(self.entries_on(dataset))
 
     def why_empty(self, dataset: str, selector: str) -> str:
         """Why a cell has no value."""
@@ -82,14 +89,14 @@ class Block:
         return self._means[metric]
 
     @cached_property
-    def _grid(self) -> list[list[Entry | Printed | None]]:
+    def _grid(self) -> list[list[Scores | Printed | None]]:
         return [[self.find(dataset, selector) for selector in self.selectors] for dataset in self.datasets]
 
     @cached_property
     def stabilities(self) -> pd.DataFrame:
         """Nogueira's index, as datasets by selectors."""
         found = (
-            [entry.stability if isinstance(entry, Entry) else None for entry in row] for row in self._grid
+            [entry.stability if isinstance(entry, Scores) else None for entry in row] for row in self._grid
         )
         rows = [[index[0] if index else np.nan for index in row] for row in found]
         return pd.DataFrame(rows, self.datasets, self.selectors, dtype=float)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.scores import Entry, size_penalty
+from fsbench.report.analysis.scores import Scores, size_penalty
 
 
-class Objective(NamedTuple):
+class SearchObjective(NamedTuple):
     """The inner cross-validation score of a model, mixed with a penalty on the subset's size."""
 
     model: str
@@ -19,27 +19,27 @@ class Objective(NamedTuple):
         return f"inner score of {self.model}" + (f", size penalty {self.penalty:g}" if self.penalty else "")
 
 
-def searches_on(block: Block, dataset: str) -> dict[str, Entry]:
+def searches_on(block: Block, dataset: str) -> dict[str, Scores]:
     return {s: entry for s, entry in block.entries_on(dataset).items() if any(r.trace for r in entry.results)}
 
 
-def proposals(entry: Entry) -> float:
+def proposals(entry: Scores) -> float:
     """The mean number of subsets that a search proposed."""
     return float(np.mean([result.trace[-1][0] for result in entry.results if result.trace]))
 
 
-def objectives(comparison: Comparison, block: Block) -> dict[Objective, list[str]]:
+def objectives(comparison: Comparison, block: Block) -> dict[SearchObjective, list[str]]:
     """The block's searches, by the objective that they optimised."""
     searches = {selector for dataset in block.datasets for selector in searches_on(block, dataset)}
-    found: dict[Objective, list[str]] = {}
+    found: dict[SearchObjective, list[str]] = {}
     for method in comparison.design.selectors if comparison.design else []:
         if method.label in searches:
-            objective = Objective(method.judge or block.classifier, size_penalty(method))
+            objective = SearchObjective(method.judge or block.classifier, size_penalty(method))
             found.setdefault(objective, []).append(method.label)
     return found
 
 
-def comparable_fitness(comparison: Comparison, block: Block) -> dict[Objective, tuple[Block, str]]:
+def comparable_fitness(comparison: Comparison, block: Block) -> dict[SearchObjective, tuple[Block, str]]:
     """For each model that searches optimised: those searches, and a measure that is one objective for all.
 
     Where their size penalties differ, that measure is the inner score without any penalty.
@@ -51,5 +51,5 @@ def comparable_fitness(comparison: Comparison, block: Block) -> dict[Objective, 
         if len(own) == 1:
             found[own[0]] = searches, "fitness"
         else:
-            found[Objective(model, 0.0)] = searches, "inner_score"
+            found[SearchObjective(model, 0.0)] = searches, "inner_score"
     return found

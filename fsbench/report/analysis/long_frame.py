@@ -1,4 +1,4 @@
-"""A study's results as arrays with a row per cell, from which each selector's Entry is cut."""
+"""A study's results as arrays with a row per cell, from which each selector's Scores are cut."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import pandas as pd
 
 from fsbench.report.analysis.front_quality import front_measures
 from fsbench.report.analysis.measures import POOLED_R2
-from fsbench.report.analysis.scores import Entry, size_penalty
+from fsbench.report.analysis.scores import Scores, size_penalty
 from fsbench.store.records import Cell, DatasetRecord, Design, Result, Study
 
 Key = tuple[str, str, str, str]  # dataset, selector, model and k
@@ -49,7 +49,7 @@ class LongFrame:
         self._results = pd.Series(results, dtype=object).to_numpy()[order]
         self._columns = {name: j for j, name in enumerate(values)}
         self._records = records
-        self._entries: dict[Key, Entry | Shortfall] = {}
+        self._entries: dict[Key, Scores | Shortfall] = {}
 
     def __contains__(self, key: Key) -> bool:
         return key in self._rows
@@ -60,13 +60,13 @@ class LongFrame:
     def models_on(self, datasets: set[str]) -> set[str]:
         return {model for dataset, _, model, _ in self._rows if dataset in datasets}
 
-    def entry(self, key: Key) -> Entry | Shortfall:
-        """One missing split leaves no Entry, since a mean over the other splits would not be comparable."""
+    def entry(self, key: Key) -> Scores | Shortfall:
+        """One missing split makes a Shortfall, since a mean over the other splits is not comparable."""
         if key not in self._entries:  # an entry without a k serves the blocks of every k
             self._entries[key] = self._cut(key)
         return self._entries[key]
 
-    def _cut(self, key: Key) -> Entry | Shortfall:
+    def _cut(self, key: Key) -> Scores | Shortfall:
         rows = self._rows[key]
         results = self._results[rows]
         lacking = Counter("failed" if r.error else "not run" for r in results if r.error or r is _NOT_RUN)
@@ -75,7 +75,7 @@ class LongFrame:
             return Shortfall(status, lacking[status], len(rows))
         shape = [len(set(column)) for column in self._places[rows].T.tolist()]
         values = self._values[rows].reshape(*shape, -1)
-        return Entry(self._records[key[0]], results.reshape(shape), values, self._columns)
+        return Scores(self._records[key[0]], results.reshape(shape), values, self._columns)
 
 
 def _add_front_measures(
@@ -104,6 +104,8 @@ def _add_pooled_r2(
     tested = pd.Series([result.n_test or 1 for result in results], dtype=float)
     weights = tested / tested.groupby([cells[key] for key in Cell._fields[:4]]).transform("mean")
     values[POOLED_R2] = 1 - weights * values["rmse"] ** 2 / variances
+    is_single_split = cells.groupby("dataset")["fold"].transform("max") == 0
+    values.loc[is_single_split, POOLED_R2] = values["r2"]
 
 
 def _add_inner_score(values: pd.DataFrame, cells: pd.DataFrame, design: Design) -> None:

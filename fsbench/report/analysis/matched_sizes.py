@@ -28,13 +28,13 @@ class _Sweep(NamedTuple):
     sizes: np.ndarray  # the mean subset sizes, in the same shape
     is_fixed: np.ndarray  # per value of k: whether it is a given size, as against `auto` or `free`
     width: float  # the dataset's number of features
-    full_score: float | None  # with all features, if that was measured
+    full_score: float  # with all features; NaN if that was not measured
 
 
 def contests(
     blocks: list[Block], datasets: list[str], selectors: list[str], baseline: str | None
 ) -> Contests:
-    """For blocks of one kind of target, in which each selector has a score on each of the datasets."""
+    """For blocks of one kind of target. A selector without a score on a dataset has NaN for that dataset."""
     own_size = np.array([any(s in block.own_size for block in blocks) for s in selectors], bool)
     rows = {block: _rows(block, [*selectors, baseline] if baseline else selectors) for block in blocks}
     wins, outside = [], []
@@ -43,7 +43,7 @@ def contests(
         for model in dict.fromkeys(block.classifier for block in blocks if dataset in rows[block]):
             own = [block for block in blocks if block.classifier == model and dataset in rows[block]]
             scores, sizes = np.stack([rows[block][dataset] for block in own], axis=1)
-            width, full_score = own[0].widths.get(dataset, np.inf), scores[0, -1] if baseline else None
+            width, full_score = own[0].widths.get(dataset, np.inf), scores[0, -1] if baseline else np.nan
             is_fixed = np.array([block.own_k.get(dataset, block.k) not in ("auto", "free") for block in own])
             sweep = _Sweep(
                 scores[:, : len(selectors)], sizes[:, : len(selectors)], is_fixed, width, full_score
@@ -83,14 +83,14 @@ def _wins(sweep: _Sweep, own_size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     theirs = scores_at_sizes(sizes, k_sizes[on_curve], curves, sweep.width, sweep.full_score)
     won = _beats(own_scores[:, None], theirs)
     wins[np.ix_(matched, rivals)], wins[np.ix_(rivals, matched)] = won, 1 - won.T
-    margins = own_scores - np.median(theirs, axis=1)
+    margins = own_scores - np.nanmedian(theirs, axis=1)
     wins[np.ix_(matched, matched)] = _beats(margins[:, None], margins)
     outside[matched] = (sizes * _NEAR < k_sizes[on_curve].min()) | (sizes > k_sizes[on_curve].max() * _NEAR)
     return wins, outside
 
 
 def scores_at_sizes(
-    wanted: np.ndarray, sizes: np.ndarray, curves: np.ndarray, width: float, full_score: float | None
+    wanted: np.ndarray, sizes: np.ndarray, curves: np.ndarray, width: float, full_score: float
 ) -> np.ndarray:
     """Estimates of the scores at the wanted sizes, as (wanted, selectors), from curves of (sizes, selectors).
 
@@ -101,12 +101,12 @@ def scores_at_sizes(
     wanted = np.maximum(wanted, 1)
     weights = np.array([np.interp(np.log(wanted), np.log(sizes), unit) for unit in np.eye(len(sizes))])
     scores = weights.T @ curves[first]
-    if full_score is None or width <= sizes[-1]:
+    if np.isnan(full_score) or width <= sizes[-1]:
         return scores
     progress = np.interp(-(wanted**-0.5), [-(sizes[-1] ** -0.5), -(width**-0.5)], [0, 1])[:, None]
     return (1 - progress) * scores + progress * full_score
 
 
 def _beats(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """1 for a win, 0.5 for a tie and 0 for a loss."""
-    return np.where(abs(first - second) < _TIE, 0.5, first > second)
+    """1 for a win, 0.5 for a tie, 0 for a loss, and NaN where either score is missing."""
+    return np.heaviside(np.where(abs(first - second) < _TIE, 0, first - second), 0.5)

@@ -7,14 +7,13 @@ from typing import Any
 
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
-from fsbench.report.analysis.comparison import PER_DATASET, Block
+from fsbench.report.analysis.comparison import PER_DATASET, PRINTED, Block
 from fsbench.report.analysis.measures import foreign_measure, study_measures
 from fsbench.report.analysis.scores import Printed
 from fsbench.report.text.phrases import joined
 from fsbench.store.records import Design
 
 Row = dict[str, Any]
-PRINTED = " (printed)"  # marks the name of a selector that was not run in the study
 _KEYS = ("dataset", "method", "classifier", "k")
 _OUR_METRIC = {"seconds": "total_seconds"}
 

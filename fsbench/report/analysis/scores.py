@@ -16,7 +16,7 @@ _RELEASED_FRONT_SEARCHES = ("nsga2", "sparse_ea", "daea", "pareto")
 
 
 @dataclass(eq=False)
-class Entry:
+class Scores:
     """Runs, and repeats of the same folds, are averaged within a split: they are not further splits."""
 
     record: DatasetRecord
@@ -128,7 +128,7 @@ class Entry:
 
 @dataclass(eq=False)
 class Printed:
-    """In place of an Entry, the mean scores that someone else reported."""
+    """In place of Scores, the mean scores that someone else reported."""
 
     row: dict[str, Any] = field(default_factory=dict)
 

@@ -70,7 +70,10 @@ def study_standing(study: Study) -> Standing:
 
 
 def standing_of(comparison: Comparison) -> Standing:
-    """On each kind of target it uses the datasets that all selectors completed, as the other tables do."""
+    """A dataset on which any task failed is left out for all selectors, as it is in the other tables.
+
+    A dataset that a selector cannot take is kept, and that selector is ranked on the other datasets.
+    """
     groups = [_Group(blocks) for blocks in comparison.by_target()]
     groups = [group for group in groups if group.datasets]
     baseline = comparison.control("all")
@@ -99,17 +102,24 @@ def standing_of(comparison: Comparison) -> Standing:
 
 
 class _Group:
-    """The blocks of one kind of target, and the selectors and datasets that are complete over all of them."""
+    """The blocks of one kind of target, with the selectors and datasets that the standing can use."""
 
     def __init__(self, blocks: list[Block]) -> None:
         self.blocks, self._name = blocks, blocks[0].lead
         lacking = pd.concat(block.means(self._name).isna() for block in blocks)
         lacking = lacking.groupby(level=0, sort=False).any()
         self.selectors = list(lacking.columns[~lacking.all()])
-        self.datasets = list(lacking.index[~lacking[self.selectors].any(axis=1)]) if self.selectors else []
+        self.datasets = [
+            dataset
+            for dataset, lacks in lacking[self.selectors].iterrows()
+            if not lacks.all() and all(self._was_left_out(dataset, s) for s in lacks.index[lacks])
+        ]
         lead = blocks[0].measures[self._name]
         self._is_relative = lead.in_target_units and len(self.datasets) > 1
         self.lead = lead.relative() if self._is_relative else lead
+
+    def _was_left_out(self, dataset: str, selector: str) -> bool:
+        return all(own.was_left_out(dataset, selector) for own in self.blocks if dataset in own.datasets)
 
     def means(self, metric: str | None) -> pd.DataFrame:
         """Datasets by selectors, averaged over the blocks; all NaN for a metric that they do not have."""
@@ -168,7 +178,7 @@ def _row(
         selector,
         **means.loc[selector].dropna().to_dict(),
         scores={group.lead.name: float(group.scores[selector].mean()) for group in own},
-        datasets=sum(len(group.datasets) for group in own),
+        datasets=sum(int(group.scores[selector].count()) for group in own),
         own_size=own_size,
         outside_sweep=selector in outside,
         note=", ".join(note for note, applies in notes.items() if applies),

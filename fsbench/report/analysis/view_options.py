@@ -6,7 +6,8 @@ from typing import Any
 
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
-from fsbench.report.analysis.outside_scores import PRINTED, Row
+from fsbench.report.analysis.comparison import PRINTED
+from fsbench.report.analysis.outside_scores import Row
 from fsbench.report_options import ReportOptions
 from fsbench.store.records import Cell, MethodRecord, Study
 

@@ -11,17 +11,14 @@ COLOURS = [f"#{code}" for code in _COLOURS.split()]
 
 @dataclass
 class Series:
-    """`low` and `high` bound a band, or with dots and bars an interval.
-
-    Bars are horizontal, and `x` holds their names. A box has no `x`, and `y` holds its sample.
-    """
+    """`low` and `high` bound a band, or with dots an interval. A box has no `x`; `y` holds its sample."""
 
     name: str
     x: Sequence[Any]
     y: Sequence[float]
     low: Sequence[float] | None = None
     high: Sequence[float] | None = None
-    style: Literal["line", "curve", "steps", "dots", "dashed", "bars", "box"] = "line"  # a curve has no dots
+    style: Literal["line", "curve", "steps", "dots", "dashed", "box"] = "line"  # a curve has no dots
 
 
 @dataclass

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fsbench.report.analysis.comparison import Block, Comparison, relative
-from fsbench.report.analysis.fitness import Objective, objectives
+from fsbench.report.analysis.fitness import SearchObjective, objectives
 from fsbench.report.analysis.front_quality import SIDES, attainment, front_points
-from fsbench.report.analysis.scores import Entry, known
+from fsbench.report.analysis.scores import Scores, known
 from fsbench.report.figures.chart import Chart, Panel, Series
 from fsbench.store.records import MethodRecord
 
@@ -102,7 +102,7 @@ def _charts(comparison: Comparison, block: Block, made: _Made, metric: str | Non
     }
 
 
-def _convergence(block: Block, optimised: dict[Objective, list[str]]) -> Iterator[Panel]:
+def _convergence(block: Block, optimised: dict[SearchObjective, list[str]]) -> Iterator[Panel]:
     """Searches share a panel only if they optimised the same objective."""
     for dataset in block.datasets:
         entries = block.entries_on(dataset)
@@ -114,7 +114,7 @@ def _convergence(block: Block, optimised: dict[Objective, list[str]]) -> Iterato
             yield Panel(dataset, "subsets proposed", up, [_progress(s, entries[s]) for s in traced])
 
 
-def _progress(selector: str, entry: Entry) -> Series:
+def _progress(selector: str, entry: Scores) -> Series:
     traces = [np.array(result.trace) for result in entry.results]
     first, last = (max(trace[end, 0] for trace in traces) for end in (0, -1))
     steps = np.unique(np.linspace(first, last, _STEPS_OF_A_SEARCH).round())
@@ -134,7 +134,7 @@ def _attainment(block: Block, side: str) -> Iterator[Panel]:
         yield Panel(dataset, "features kept", f"{SIDES[side]} error", series, is_wide)
 
 
-def _attained(selector: str, entry: Entry, side: str) -> Series | None:
+def _attained(selector: str, entry: Scores, side: str) -> Series | None:
     fronts = [front_points(result, side, 1) for result in entry.results if result.front]
     if not any(map(len, fronts)):
         return None

@@ -28,10 +28,9 @@ def chart_figure(chart: Chart, selectors: Sequence[str] = ()) -> Figure:
     if len(panels) > 1 and panels[0].title == panels[1].title:  # pairs that belong side by side
         columns = 2
     rows, series = -(-len(panels) // columns), [own for panel in panels for own in panel.series]
-    height = max([2.1, *(0.2 * len(own.x) for own in series if own.style == "bars")])
-    keyed = list(dict.fromkeys(own.name for own in series if own.name and own.style != "bars"))
+    keyed = list(dict.fromkeys(own.name for own in series if own.name))
     legend = 0.065 * max((len(short(name)) for name in keyed), default=0)
-    figure = blank(max(5.8, 1 + 2.6 * columns) + legend, max(3.6, 0.7 + height * rows))
+    figure = blank(max(5.8, 1 + 2.6 * columns) + legend, max(3.6, 0.7 + 2.1 * rows))
     shared = len(panels) > 1 and len({(panel.across, panel.up) for panel in panels}) == 1
     for i, panel in enumerate(panels):
         axes = figure.add_subplot(rows, columns, i + 1, title=short(panel.title, 32))
@@ -61,8 +60,6 @@ def _draw(axes: Axes, panel: Panel, names: list[str]) -> None:
         if series.style == "box":
             _box(axes, position, series, style["color"])
             axes.plot(position, np.median(series.y), **style)
-        elif series.style == "bars":
-            _bars(axes, series, style["color"])
         else:
             _line(axes, series, style)
     if panel.series[0].style == "box":
@@ -79,14 +76,6 @@ def _line(axes: Axes, series: Series, style: dict[str, Any]) -> None:
     else:
         step: Any = "post" if series.style == "steps" else None
         axes.fill_between(across, series.low, series.high, step=step, color=style["color"], alpha=0.13, lw=0)
-
-
-def _bars(axes: Axes, series: Series, colour: str) -> None:
-    rows = np.arange(len(series.x))
-    axes.barh(rows, series.y, color=colour)
-    if series.low is not None and series.high is not None:
-        axes.hlines(rows, series.low, series.high, color="black", linewidth=1)
-    axes.set(yticks=rows, yticklabels=[short(str(name)) for name in series.x], ylim=(len(rows) - 0.4, -0.6))
 
 
 def _box(axes: Axes, position: int, series: Series, colour: str) -> None:

@@ -7,7 +7,7 @@ from fsbench.report.analysis.comparison import Block, Comparison
 from fsbench.report.analysis.standing import Standing, standing_of
 from fsbench.report.figures.chart import Chart
 from fsbench.report.figures.curves import score_charts
-from fsbench.report.html.page import Notice
+from fsbench.report.html.page import Remark
 from fsbench.report.tables.best_k import best_k_table
 from fsbench.report.tables.significance import pairwise_table, within_table
 from fsbench.report.tables.standing import standing_table
@@ -79,13 +79,13 @@ class MetricViews:
                 if blocks := [number for number in section.scope["block"].split() if number in offered]:
                     yield replace(section, scope={"block": " ".join(blocks), "metric": metric})
 
-    def notices(self) -> list[Notice]:
+    def remarks(self) -> list[Remark]:
         text = (
             "In a study this large, the page has the pairwise tests and the tests within each dataset for "
             "the main metric alone. `fsbench report --metric {}` writes them for this metric."
         )
         lacking = [] if self._has_room else [metric for metric in self._offered if not self._leads(metric)]
-        return [Notice(text.format(metric), self.scope(metric)) for metric in lacking]
+        return [Remark(text.format(metric), self.scope(metric)) for metric in lacking]
 
     def charts(self, charts: dict[Block, dict[str, Chart]]) -> dict[str, list[Chart]]:
         """By their kind: the report's charts, and those of scores again for each other metric."""

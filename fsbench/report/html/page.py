@@ -49,7 +49,7 @@ class Live:
 
 
 @dataclass
-class Notice:
+class Remark:
     """A line that says why something is not on the page."""
 
     text: str
@@ -66,7 +66,7 @@ class Passage:
 
 
 @dataclass
-class Terms:
+class Glossary:
     title: str
     meanings: dict[str, str]
 
@@ -79,7 +79,7 @@ class Downloads:
 @dataclass
 class Part:
     heading: str
-    items: Sequence[Answer | Table | Folded | Chart | Live | Notice | Passage | Terms | Downloads]
+    items: Sequence[Answer | Table | Folded | Chart | Live | Remark | Passage | Glossary | Downloads]
     short: str = ""  # in the contents bar, for a long heading
 
 

@@ -8,7 +8,7 @@ from fsbench.report.analysis.measures import FRONT_METRICS
 from fsbench.report.analysis.standing import Standing
 from fsbench.report.figures.chart import Chart
 from fsbench.report.html.by_metric import MetricViews, switched_metrics
-from fsbench.report.html.page import Answer, Downloads, Folded, Live, Part, Passage, Terms, page_html
+from fsbench.report.html.page import Answer, Downloads, Folded, Glossary, Live, Part, Passage, page_html
 from fsbench.report.html.study_data import study_data
 from fsbench.report.tables.scores import file_name
 from fsbench.report.tables.table import Table
@@ -85,7 +85,7 @@ def study_page(
                 *items.open(*(["standing"] if comparison.is_sweep else []), "summary"),
                 *items.live("scores", "critical_difference"),
                 *items.folded("standing", "friedman", "post_hoc", "pairwise", "t_tests"),
-                *views.notices(),
+                *views.remarks(),
             ],
             "Who wins",
         ),
@@ -178,7 +178,7 @@ class _Items:
         return [(own.name, self._comparison.scope(own.blocks, own.blocks[0].lead)) for own in figures]
 
 
-def _methods(comparison: Comparison) -> list[Passage | Terms]:
+def _methods(comparison: Comparison) -> list[Passage | Glossary]:
     references = Passage("BibTeX", ["references.bib"], is_code=True)
     if not comparison.design:
         return [references]
@@ -190,4 +190,4 @@ def _methods(comparison: Comparison) -> list[Passage | Terms]:
         terms |= _SEARCH_TERMS
     if any(metric in comparison.measures for metric in FRONT_METRICS):
         terms |= _FRONT_TERMS
-    return [Passage("Methods", ["methods.txt", "methods.tex"]), Terms("Terms", terms), references]
+    return [Passage("Methods", ["methods.txt", "methods.tex"]), Glossary("Terms", terms), references]

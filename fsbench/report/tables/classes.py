@@ -7,7 +7,7 @@ import numpy as np
 
 from fsbench.report.analysis.comparison import Block, Comparison, Pair
 from fsbench.report.analysis.measures import show
-from fsbench.report.analysis.scores import Entry
+from fsbench.report.analysis.scores import Scores
 from fsbench.report.tables.table import Record, Section, Shown, Table, by_block
 
 _MOST_MATRICES = 16
@@ -39,7 +39,7 @@ def _summed(block: Block) -> _Matrices:
     return found
 
 
-def _total(entry: Entry) -> np.ndarray:
+def _total(entry: Scores) -> np.ndarray:
     size, rows = len(entry.record.classes), chain.from_iterable(result.confusion for result in entry.results)
     return np.fromiter(chain.from_iterable(rows), float).reshape(-1, size, size).sum(axis=0)
 

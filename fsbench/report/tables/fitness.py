@@ -8,7 +8,7 @@ import numpy as np
 from fsbench.report.analysis.comparison import Block, Comparison
 from fsbench.report.analysis.fitness import comparable_fitness, proposals, searches_on
 from fsbench.report.analysis.measures import Measure
-from fsbench.report.analysis.scores import Entry, sample_sd
+from fsbench.report.analysis.scores import Scores, sample_sd
 from fsbench.report.tables.scores import matrix_section, over_runs_records, runs_note
 from fsbench.report.tables.table import Record, Section, Table, listed, stacked
 
@@ -92,7 +92,7 @@ def _summaries(comparison: Comparison, block: Block, metric: str) -> Iterator[Re
             }
 
 
-def _values(entry: Entry, metric: str, comparison: Comparison) -> np.ndarray:
+def _values(entry: Scores, metric: str, comparison: Comparison) -> np.ndarray:
     """(splits, runs). When selection sees all rows, one search serves all the folds of a repeat."""
     values = entry.per_result(metric)
     return (values[:, :1] if comparison.optimistic else values).reshape(-1, entry.n_runs)

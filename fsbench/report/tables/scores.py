@@ -16,7 +16,7 @@ _FILE_NAMES = {"select_seconds": "selection_time", "n_selected": "selected"}
 _EXPLAINED = {
     "hypervolume": "The area that a Pareto front dominates in (error, share of features), up to (1, 1).",
     "igd": "The mean distance to a Pareto front from the best front of all selectors and runs on that split.",
-    POOLED_R2: "The R² of all test predictions together, against the variance of the whole target.",
+    POOLED_R2: "The R² of all test predictions together.",
 }
 RUNS_NOTE = (
     "Runs share their splits, so they measure a search's own randomness, and say nothing of other data."

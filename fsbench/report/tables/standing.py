@@ -41,8 +41,6 @@ def standing_table(standing: Standing) -> Table:
 def _beside_the_rank(standing: Standing, rows: list[StandingRow]) -> list[tuple[Measure, list[float | None]]]:
     comparison, measures = standing.comparison, USUAL_MEASURES | standing.comparison.measures
     columns = [(own, [row.scores.get(name) for row in rows]) for name, own in standing.measures.items()]
-    if len(columns) > 1:
-        columns.insert(0, (replace(columns[0][0], title="mean score"), [row.score for row in rows]))
     clock = measures["select_seconds" if comparison.design else comparison.time_metric or "select_seconds"]
     if comparison.time_reference:
         clock = replace(clock, title="relative time")
@@ -82,6 +80,8 @@ def _note(standing: Standing) -> str:
         "Outside the sweep's sizes, those scores are rough estimates.": any(
             row.outside_sweep for row in standing.rows
         ),
+        "A selector that ran on fewer datasets is ranked on those alone, and its other figures are means "
+        "over those alone.": len({row.datasets for row in standing.rows}) > 1,
         "Keeping all features is the baseline, and is not ranked.": standing.baseline,
         time_note(standing.comparison): standing.comparison.time_reference,
     }

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsbench.report.analysis.comparison import Block, Comparison
-from fsbench.report.analysis.scores import Entry
+from fsbench.report.analysis.scores import Scores
 from fsbench.report.tables.table import OF_SELECTOR, Record, Section, Shown, Table, by_block
 
 # The frequency table shows about this many cells at most, and at least so many features of each dataset.
@@ -109,7 +109,7 @@ def _agreements(block: Block) -> Iterator[Record]:
         yield {"first": selectors[i], "second": selectors[j], "jaccard": mean.item(i, j)}
 
 
-def _jaccard(entries: list[Entry]) -> np.ndarray:
+def _jaccard(entries: list[Scores]) -> np.ndarray:
     """The mean Jaccard index of every two entries, run by run. Two empty subsets agree fully.
 
     A deterministic selector's one run is compared with each run of a stochastic selector.
@@ -122,7 +122,7 @@ def _jaccard(entries: list[Entry]) -> np.ndarray:
     return np.divide(shared, either, out=np.ones(shared.shape), where=either > 0).mean(axis=(2, 3))
 
 
-def _packed(entry: Entry) -> np.ndarray:
+def _packed(entry: Scores) -> np.ndarray:
     """(splits, runs, words of 64 bits), with a bit per feature."""
     masks = np.zeros((len(entry.subsets), -(-len(entry.record.feature_names) // 64) * 64), bool)
     for mask, subset in zip(masks, entry.subsets, strict=True):

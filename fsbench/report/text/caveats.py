@@ -7,13 +7,12 @@ import numpy as np
 from fsbench.report.analysis.comparison import OPTIMISTIC, Block, Comparison
 from fsbench.report.analysis.fitness import proposals, searches_on
 from fsbench.report.analysis.measures import POOLED_R2
+from fsbench.report.analysis.r2_pooling import r2_faults
 from fsbench.report.analysis.scores import repeats_same_folds
-from fsbench.report.text.phrases import counted, joined
+from fsbench.report.text.phrases import joined
 from fsbench.stats.significance import LEVEL, least_p_over_runs
 
 _EQUAL_BUDGETS = 1.02  # the largest ratio of two searches' proposals that counts as equal
-_R2_DISTORTION = 0.05  # between the mean and the pooled R²
-_FEW_ROWS_FOR_R2 = 20  # in a test fold
 
 
 def limitations(comparison: Comparison) -> list[str]:
@@ -28,14 +27,15 @@ def limitations(comparison: Comparison) -> list[str]:
 def cautions(comparison: Comparison) -> list[str]:
     """The limitations, and what else the person who ran the study should know."""
     found, records = limitations(comparison), comparison.records.values()
-    if _unreliable_r2(comparison):
+    if _unreliable_r2(comparison) and any(block.lead == "r2" for block in comparison.blocks):
         pooled = "`--metric pooled_r2` or " if POOLED_R2 in comparison.measures else ""
         found[-1] += f" Compare the selectors by {pooled}`--metric rmse` there."
     if any(block.kind for block in comparison.blocks):
         found.append("Each kind of target has its own metrics, so their scores are shown apart.")
     if comparison.is_sweep:
         found.append(
-            "Picking the model or k at which a selector does best is optimistic. The standing covers all."
+            "Picking the model or k at which a selector does best is optimistic. The standing averages over "
+            "all of them."
         )
     if same := [r.name for r in records if repeats_same_folds(r) and r.cv.get("repeats", 1) > 1]:
         found.append(
@@ -49,24 +49,14 @@ def cautions(comparison: Comparison) -> list[str]:
 
 
 def _unreliable_r2(comparison: Comparison) -> str | None:
-    """Each split's R² is measured against its test rows' variance, so small or unlike folds distort it."""
-    blocks = [block for block in comparison.featured if "r2" in block.measures]
-    found = {dataset: _r2_fault(block, dataset) for block in blocks for dataset in block.datasets}
-    if not (faults := [f"{dataset} ({fault})" for dataset, fault in found.items() if fault]):
+    """Said only where R², in either form, is the metric that the selectors are ranked by."""
+    blocks = [block for block in comparison.blocks if block.lead in ("r2", POOLED_R2)]
+    if not (faults := [f"{dataset} ({fault})" for dataset, fault in r2_faults(blocks).items()]):
         return None
-    return f"R² is a mean over test folds that are too small or too unlike for it on {joined(faults, 4)}."
-
-
-def _r2_fault(block: Block, dataset: str) -> str | None:
-    entries = [entry for entry in block.entries_on(dataset).values() if not entry.has_one_split]
-    if not entries:
-        return None
-    mean, pooled = np.array([[entry.mean("r2"), entry.mean(POOLED_R2)] for entry in entries]).T
-    if not np.isnan(mean + pooled).any() and np.median(abs(pooled - mean)) > _R2_DISTORTION:
-        best = pooled.argmax()
-        return f"a mean of {mean[best]:z.2f} where the pooled R² is {pooled[best]:z.2f}"
-    n_test = round(entries[0].n_test)
-    return f"{counted(n_test, 'test row')} per fold" if n_test < _FEW_ROWS_FOR_R2 else None
+    opening = "R² is a mean over test folds that"
+    if blocks[0].lead == POOLED_R2:
+        opening = "R² is pooled over all test predictions, because the test folds"
+    return f"{opening} are too small or too unlike for a mean on {joined(faults, 4)}."
 
 
 def _too_few_runs(block: Block, reference: str) -> str | None:

@@ -112,8 +112,9 @@ def _definition(metric: MetricRecord) -> str:
     title, better = capitalised(metric.title), "higher" if metric.direction > 0 else "lower"
     if metric.source:
         return f"{title} was computed by `{metric.source}`, and {better} values are better."
-    meaning = f"{title} is {metric.meaning}. " if metric.meaning else ""
-    return f"{meaning}{better.capitalize()} values of {metric.title} are better."
+    meaning = metric.meaning.partition(", for which")[0]  # the direction is stated below
+    definition = f"{title} is {meaning}. " if meaning else ""
+    return f"{definition}{better.capitalize()} values of {metric.title} are better."
 
 
 def _tests(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from fsbench.report.analysis.comparison import Comparison
 from fsbench.report.analysis.measures import study_measures
 from fsbench.report.latex.citations import cite, dataset_topic
 from fsbench.report.text.method_names import size_phrase
-from fsbench.report.text.phrases import counted, listed_in_full, printable
+from fsbench.report.text.phrases import counted, joined, listed_in_full, printable
 from fsbench.report.text.targets import stratification
 from fsbench.store.records import DatasetRecord, Design
 
@@ -19,6 +19,7 @@ def protocol(comparison: Comparison, design: Design, records: list[DatasetRecord
     if records:
         yield f"Scores come from {_per_dataset(records, _splits)}."
         yield f"All selectors had the same splits (seed {settings['seed']})."
+    yield from _left_out(comparison, design, records)
     if (runs := max((e.n_runs for b in comparison.blocks for e in b.entries.values()), default=1)) > 1:
         yield f"Each stochastic selector was run {runs} times on every split."
     if comparison.optimistic:
@@ -39,6 +40,18 @@ def protocol(comparison: Comparison, design: Design, records: list[DatasetRecord
     ):
         if concerned:
             yield f"{sentence} {printable(listed_in_full(concerned))}."
+
+
+def _left_out(comparison: Comparison, design: Design, records: list[DatasetRecord]) -> Iterator[str]:
+    """The selectors that cannot take some datasets, or that a merged folder did not run on them."""
+    planned = {pair for block in comparison.blocks for pair in (*block.entries, *block.shortfalls)}
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for method in design.selectors:
+        if datasets := tuple(r.name for r in records if (r.name, method.label) not in planned):
+            groups.setdefault(datasets, []).append(method.label)
+    for datasets, selectors in groups.items():
+        names, places = (joined(own, len(own), "or") for own in (selectors, datasets))
+        yield printable(f"We did not run {names} on {places}.")
 
 
 def _per_dataset(
@@ -72,8 +85,7 @@ def _sizes(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str
         return listed_in_full(map(size_phrase, own))
 
     if sized := [record for record in records if record.name in sizes]:
-        described = _per_dataset(sized, describe)
-        yield f"Selectors that take a subset size k were run with {described}."
+        yield f"Selectors that take a subset size k were run with {_per_dataset(sized, describe)}."
     if capped := [r.name for r in sized if any(_is_capped(k, r) for k in sizes[r.name])]:
         yield f"On {printable(listed_in_full(capped))}, k was capped at the number of features."
 

@@ -18,7 +18,12 @@ from fsbench.models.metrics import standard_metrics
 from fsbench.store.records import DatasetRecord
 from fsbench.study.config.compatibility import check_methods, check_metrics, without_unfit
 from fsbench.study.config.model import Config, DatasetConfig
-from fsbench.study.planning.split_facts import inner_fold_counts, inner_fold_warnings, split_fields
+from fsbench.study.planning.split_facts import (
+    inner_fold_counts,
+    inner_fold_warnings,
+    split_fields,
+    target_fields,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -137,7 +142,7 @@ def _record(dataset: Dataset, entry: DatasetConfig, config: Config, inner_folds:
         inner_folds=inner_folds,
         rules=json.loads(json.dumps(dataset.rules.as_dict())),
         event=dataset.roles.get("event", ""),
-        **dataset.outcome.summary(),
+        **target_fields(entry, dataset, config.settings.seed),
         **split_fields(entry, dataset, config.settings.seed),
     )
 

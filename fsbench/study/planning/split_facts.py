@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.errors import InputError
@@ -65,3 +67,12 @@ def split_fields(entry: DatasetConfig, dataset: Dataset, seed: int) -> dict[str,
         "test_overlap": mean_overlap(tests, dataset.n_rows) if splitter.pairs else 0.0,
         "same_folds": has_same_folds(splitter, dataset),
     }
+
+
+def target_fields(entry: DatasetConfig, dataset: Dataset, seed: int) -> dict[str, Any]:
+    """The fields that describe the target. A pooled R² needs the variance of the rows that are tested."""
+    fields = dataset.outcome.summary()
+    if "target_variance" in fields and has_same_folds(entry.splitter, dataset):
+        tested = np.concatenate([test for _, test in entry.splitter.splits(dataset, seed, 0)])
+        return dataset.with_features(dataset.kept[:0]).take(tested).outcome.summary()
+    return fields

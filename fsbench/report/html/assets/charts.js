@@ -38,16 +38,12 @@ function seriesTraces(series, panel, marker, place, positions) {
   const { x, y, low, high, style } = series, name = short(series.name);
   const shared = { name, legendgroup: String(place), showlegend: Boolean(series.name), marker: { ...marker, size: 7 } };
   if (style === "box") return [{ ...shared, type: "box", y, x0: place, showlegend: false, hoverinfo: "y", line: { width: 1.5 } }];
-  const [first, second] = style === "bars" ? [panel.up, panel.across] : [panel.across, panel.up];
   const hovertext = x.map((at, i) => [
-    plain(series.name), `${plain(first)}${first && ": "}${figureOf(at)}`,
-    `${plain(second)}: ${figureOf(y[i])}${low && low[i] !== null ? ` (${figureOf(low[i])} to ${figureOf(high[i])})` : ""}`,
+    plain(series.name), `${plain(panel.across)}: ${figureOf(at)}`,
+    `${plain(panel.up)}: ${figureOf(y[i])}${low && low[i] !== null ? ` (${figureOf(low[i])} to ${figureOf(high[i])})` : ""}`,
   ].filter(Boolean).join("<br>"));
   const errors = low && { array: high.map((end, i) => end - y[i]), arrayminus: low.map((end, i) => y[i] - end), width: 0 };
   const hover = { ...shared, hovertext, hoverinfo: "text" };
-  if (style === "bars") {
-    return [{ ...hover, type: "bar", orientation: "h", x: y, y: positions, marker: { color: marker.color }, error_x: errors || {}, showlegend: false }];
-  }
   if (style === "dots") return [{ ...hover, x: positions, y, mode: "markers", marker: { ...marker, size: 11 }, error_y: errors || {} }];
   const line = { color: marker.color, width: 1.7, shape: style === "steps" ? "hv" : "linear", dash: style === "dashed" ? "dash" : "solid" };
   const edge = { x: positions, mode: "lines", line: { ...line, width: 0 }, hoverinfo: "skip", showlegend: false, legendgroup: shared.legendgroup };
@@ -65,15 +61,13 @@ function logTicks(places) {
 function plotPanel(holder, panel, names, title = "") {
   const shown = panel.series.filter(series => !view.selector.has(series.name)), style = shown[0]?.style;
   const places = [...new Set(shown.flatMap(series => series.x))];
-  const isNamed = style === "bars" || places.some(place => typeof place === "string");
+  const isNamed = places.some(place => typeof place === "string");
   const traces = shown.flatMap((series, i) =>
     seriesTraces(series, panel, look(names, series.name), i, isNamed ? series.x.map(at => places.indexOf(at)) : series.x));
   const layout = { title: { text: short(title, 48), font: { size: 13 } }, yaxis: axis(panel.up), showlegend: traces.some(trace => trace.showlegend) };
   const keys = style === "box" ? [] : shown.map(series => series.name);
   layout.height = isNarrow() ? 200 + rowsHeight(keys) : Math.max(340, rowsHeight(keys));
-  if (style === "bars") {
-    Object.assign(layout, { xaxis: axis(panel.across), yaxis: namedAxis(panel.up, places, { autorange: "reversed" }), height: rowsHeight(places) });
-  } else if (style === "box") {
+  if (style === "box") {
     layout.xaxis = namedAxis("", shown.map(series => series.name));
   } else if (isNamed) {
     layout.xaxis = namedAxis(panel.across, places);

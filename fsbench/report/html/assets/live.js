@@ -52,7 +52,7 @@ const LIVE = {
       };
     });
     const baseline = means.get(study.baseline), line = { dash: "dash", width: 1, color: "#555" };
-    return datasets.length ? () => plot(figure.querySelector(".plots"), traces, {
+    return means.size ? () => plot(figure.querySelector(".plots"), traces, {
       showlegend: false, height: rowsHeight([...means.keys()]),
       xaxis: axis("", { title: { text: `${plain(`mean ${label}`)}${isNarrow() ? "<br>" : " "}${plain(place)}` } }),
       yaxis: namedAxis("", ranked.map(([name]) => marked(block, name)), { range: [-0.7, ranked.length - 0.3] }),
