@@ -1,5 +1,8 @@
 """The default selector, which chooses a subset and its size for a given model."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +13,8 @@ from fsbench.core.dataset import Dataset
 from fsbench.models.base import Model
 from fsbench.parameters import AddedLater
 from fsbench.selectors.auto import stepwise
-from fsbench.selectors.auto.curve import Margins, has_curve, size_curve
+from fsbench.selectors.auto.curve import Margins, best_order, has_curve, size_curve
+from fsbench.selectors.auto.row_budget import thinned_splits
 from fsbench.selectors.base import SizedSelector, parameters
 from fsbench.selectors.problem import Problem, Selection
 
@@ -54,8 +58,26 @@ class Auto(SizedSelector):
         data = problem.training.train
         if not has_curve(problem.model, data):
             return stepwise.select(problem, k, self.tolerance)
-        curve = size_curve(problem, [k] if k else [], margins=self.margins)
-        point, n_kept = curve.at(k) if k else curve.recommended, len(data.kept)
-        features = np.searchsorted(data.candidates, point.features[n_kept:])
-        scores = 1 / (1 + np.argsort(curve.order[n_kept:]))
-        return Selection(features, scores, None, curve.n_fits // len(curve.splits))
+        # Accuracy, a study's default, is too coarse to compare sizes by: with a rare class they all tie.
+        metric = None if problem.objective.name == data.outcome.default_metric else problem.metric
+        sampled = replace(problem, metric=metric, inner=thinned_splits(problem, problem.model.reach[1]))
+        if k:
+            order, n_subsets = _once_for_all_sizes(problem, partial(best_order, sampled))
+            return Selection(problem.constraints.cut(order, k), _reciprocal_ranks(order), None, n_subsets)
+        curve, n_kept = size_curve(sampled, margins=self.margins), len(data.kept)
+        features = np.searchsorted(data.candidates, curve.recommended.features[n_kept:])
+        return Selection(features, _reciprocal_ranks(curve.order[n_kept:]), None, curve.n_subsets)
+
+
+def _reciprocal_ranks(order: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.argsort(order))
+
+
+def _once_for_all_sizes(
+    problem: Problem, rank: Callable[[], tuple[np.ndarray, int]]
+) -> tuple[np.ndarray, int]:
+    """A study asks for several sizes on the same rows. A user's model or splits may not be hashable."""
+    if problem.model is None or problem.model.is_users or not isinstance(problem.inner, int):
+        return rank()
+    key = "auto", problem.model, problem.seed, problem.objective.name, problem.inner
+    return problem.rows.shared(key, rank)

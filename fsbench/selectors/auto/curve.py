@@ -11,18 +11,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import scipy  # loads scipy.special on first use
 
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Split
 from fsbench.models.base import Model
 from fsbench.models.metrics import Metric, make_metric
-from fsbench.selectors.auto.scoring import SplitScores, standard_error
+from fsbench.selectors.auto.scoring import SplitScores
 from fsbench.selectors.auto.size_rule import Margins, SizeRule
 from fsbench.selectors.auto.trials import Job, Point, Rankings, Runner, Trials
 from fsbench.selectors.problem import Problem
 
-__all__ = ["Job", "Margins", "Point", "SizeCurve", "has_curve", "size_curve"]
+__all__ = ["Job", "Margins", "Point", "SizeCurve", "best_order", "has_curve", "size_curve"]
 
 _FIRST_SIZES, _FIRST_SIZES_IF_COSTLY = (1, 2, 3, 4, 6, 8), (4, 8)
 _LATER_SIZES = (12, 16, 24, 32, 48, 64)  # beyond these, and for a costly model, sizes double
@@ -52,7 +51,8 @@ class SizeCurve:
         paths, sizes = zip(*self.compared, strict=True)
         merits = np.array([self.trials.points[key].merits for key in self.compared])
         numbers = np.unique(paths, return_inverse=True)[1]
-        return SizeRule(merits, numbers, np.array(sizes), float(self.baseline.merits.mean()))
+        baseline, everything = (float(point.merits.mean()) for point in (self.baseline, self.everything))
+        return SizeRule(merits, numbers, np.array(sizes), baseline, everything)
 
     @property
     def path(self) -> str:
@@ -112,10 +112,6 @@ class SizeCurve:
         return self.everything.scorer.metric
 
     @property
-    def pooled(self) -> bool:
-        return self.everything.scorer.pooled
-
-    @property
     def splits(self) -> list[Split]:
         return self.trials.splits
 
@@ -124,9 +120,9 @@ class SizeCurve:
         return self.trials.rankings
 
     @property
-    def n_fits(self) -> int:
-        """Of the model itself, without those of the quick models that rank."""
-        return self.trials.n_fits
+    def n_subsets(self) -> int:
+        """How many subsets the model was fitted on in each fold. The quick models that rank do not count."""
+        return self.trials.n_fits // len(self.splits)
 
     def optimism(self, metric: Metric | None = None, cautious: bool = False) -> float:
         """By how much the recommended or cautious point's score is too good, for having been chosen."""
@@ -137,12 +133,6 @@ class SizeCurve:
                 [replace(self.trials.points[key], scorer=scorer).merits for key in self.compared]
             )
         return self._rule.optimism(self.margins.cautious if cautious else self.margins.recommended, merits)
-
-    def loss_interval(self, point: Point) -> tuple[float, float]:
-        """The 95% interval of what a point loses against all the columns."""
-        losses = self.everything.merits - point.merits
-        reach = scipy.special.stdtrit(max(len(losses) - 1, 1), 0.975) * standard_error(losses)
-        return float(losses.mean() - reach), float(losses.mean() + reach)
 
 
 def size_curve(
@@ -158,18 +148,33 @@ def size_curve(
     `sizes` are scored too, but play no part in the choice. `pooled` is as in `SplitScores`. `rankings` are
     those of an earlier curve on the same splits, whose rules may differ.
     """
-    assert problem.model is not None
-    data = problem.training.train
-    metric = make_metric(problem.metric or data.outcome.deployed_metric)
-    trials = Trials(problem, SplitScores(data, problem.validation.splits, metric, pooled), run, rankings)
-    everything, baseline = trials.fixed(np.arange(data.n_features)), trials.fixed(np.arange(0))
+    trials = _trials(problem, run, pooled, rankings)
+    everything = trials.fixed(np.arange(problem.training.train.n_features))
+    baseline = trials.fixed(np.arange(0))
     asked = sorted({min(size, problem.constraints.largest_size) for size in sizes})
     curve = _climb(SizeCurve(trials, [], everything, baseline, margins, problem), len(asked))
     return replace(curve, asked=dict(zip(asked, trials.exactly(curve.path, asked), strict=True)))
 
 
+def best_order(problem: Problem) -> tuple[np.ndarray, int]:
+    """The candidates along the best path, and how many subsets were scored to find that path."""
+    trials = _trials(problem)
+    if len(trials.orders) == 1:
+        return next(iter(trials.orders.values())).order, 0
+    curve = size_curve(problem, rankings=trials.rankings)
+    return curve.trials.orders[curve.path].order, curve.n_subsets
+
+
+def _trials(
+    problem: Problem, run: Runner | None = None, pooled: bool | None = None, rankings: Rankings | None = None
+) -> Trials:
+    data = problem.training.train
+    metric = make_metric(problem.metric or data.outcome.deployed_metric)
+    return Trials(problem, SplitScores(data, problem.validation.splits, metric, pooled), run, rankings)
+
+
 def _climb(curve: SizeCurve, n_reserved: int) -> SizeCurve:
-    """Score the first sizes, double the size until the curve is flat, and then fill in below the choices.
+    """Score the first sizes, raise the size until the curve is flat, and then fill in below the choice.
 
     A costly model compares the paths at the first sizes only, and stops when its fits are used up.
     """
@@ -207,7 +212,7 @@ def _largest_size(curve: SizeCurve) -> int:
 
 
 def _is_flat(curve: SizeCurve, top_size: int) -> bool:
-    """Whether the last doubling gained nothing that matters, and all the columns do no better."""
+    """Whether the last size gained nothing that matters, and all the columns do no better."""
     losses = curve.everything.merits - curve.best.merits
     return curve.recommended_size < top_size and losses.mean() <= curve.cautious_margin
 

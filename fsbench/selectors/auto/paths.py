@@ -14,6 +14,8 @@ from fsbench.models.additive import AdditiveScorer
 from fsbench.models.base import Model
 from fsbench.models.boosting import LightGBM
 from fsbench.models.lasso import lasso_path
+from fsbench.models.linear import Linear
+from fsbench.selectors.auto.near_copies import shared_variance
 from fsbench.selectors.auto.row_budget import row_sample
 from fsbench.selectors.boosted.base import constant_to_trees
 from fsbench.selectors.problem import Problem
@@ -25,24 +27,34 @@ ELIMINATION, LASSO = "elimination", "lasso"
 _VALIDATION_SHARE = 0.25
 _VALIDATION_ROWS, _MOST_REPEATS = 600, 3  # a short table is split several times at each step
 _MOST_LASSO_COLUMNS = 200
+_FEW_COLUMNS = 40  # from here down, the steps are smaller and the columns' overlap counts
 _CELLS_PER_STEP = 4_000_000
 
 
-def path_names(model: Model) -> tuple[str, ...]:
-    """LightGBM has only its own elimination, since the lasso's order did not add to that on any table."""
-    return (ELIMINATION,) if isinstance(model, LightGBM) else (ELIMINATION, LASSO)
+def path_names(model: Model, data: Dataset) -> tuple[str, ...]:
+    """The paths worth scoring for a model.
+
+    With more columns than rows, a linear model fits any target, so its own elimination says little. With
+    fewer, boosted trees rank the columns better for themselves than the lasso does.
+    """
+    is_wide = data.n_features > data.n_rows
+    if isinstance(model, LightGBM) and not is_wide:
+        return (ELIMINATION,)
+    return (LASSO,) if isinstance(model, Linear) and is_wide else (ELIMINATION, LASSO)
 
 
-def rank_columns(problem: Problem) -> dict[str, np.ndarray]:
+def rank_columns(problem: Problem, paths: tuple[str, ...]) -> dict[str, np.ndarray]:
     """Each path's order of the candidates, best first.
 
     A model that cannot split its predictions into contributions has quick boosted trees eliminate for it.
     """
     assert problem.model is not None
-    orders = {LASSO: lasso_order(problem)} if LASSO in path_names(problem.model) else {}
-    model = problem.model if problem.model.additive else LightGBM()
-    start = _univariate_order(problem) if isinstance(model, LightGBM) else orders[LASSO]
-    return {ELIMINATION: elimination_order(problem, model, start)} | orders
+    orders = {LASSO: lasso_order(problem)} if LASSO in paths else {}
+    if ELIMINATION in paths:
+        model = problem.model if problem.model.additive else LightGBM()
+        start = _univariate_order(problem) if isinstance(model, LightGBM) else orders[LASSO]
+        orders[ELIMINATION] = elimination_order(problem, model, start)
+    return {path: orders[path] for path in paths}
 
 
 def lasso_order(problem: Problem) -> np.ndarray:
@@ -80,9 +92,12 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray) -> np.n
             scorer = quick.scorer(quick.view(Fold.cut(narrow, _validation_split(narrow, random))), seed)
             assert isinstance(scorer, AdditiveScorer)
             importances[left] += _importances(scorer)[len(rows.kept) :]
-        order[:size] = left[np.argsort(-importances[left], kind="stable")]
+        merits = importances[left]
+        if size <= _FEW_COLUMNS:
+            merits = _net_of_overlap(merits, shared_variance(narrow, problem.random("overlap")))
+        order[:size] = left[np.argsort(-merits, kind="stable")]
         importances /= 2  # earlier steps still count, which steadies the order
-        size = min(ceil(size * (0.5 if size > 40 else 0.7)), size - 1)
+        size = min(ceil(size * (0.5 if size > _FEW_COLUMNS else 0.7)), size - 1)
     return order
 
 
@@ -118,3 +133,14 @@ def _importances(scorer: AdditiveScorer) -> np.ndarray:
         rises = (scorer.losses(margins - contributions[start : start + step]) - losses) * shares
         importances.append(rises.sum(axis=1) + rises.std(axis=1) * np.sqrt(len(shares)))
     return np.concatenate(importances)
+
+
+def _net_of_overlap(importances: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    """Each importance, less the share of the column's variance that a more important column holds.
+
+    A refitted model would win that share back. The first rows of `shared` are the columns always kept.
+    """
+    n_kept = len(shared) - len(importances)
+    ranks = np.argsort(np.argsort(-np.r_[np.full(n_kept, np.inf), importances], kind="stable"))
+    overlaps = np.where(ranks < ranks[:, None], shared, 0).max(axis=1)[n_kept:]
+    return importances - overlaps * np.maximum(importances, 0)

@@ -12,6 +12,8 @@ import numpy as np
 from fsbench.models.metrics import Metric
 
 _RESAMPLES = 500
+_ONE_SIDED_95 = 1.645  # standard errors
+_MARGINS_TO_RULE_OUT = 2
 
 
 class Margins(NamedTuple):
@@ -32,13 +34,18 @@ class SizeRule:
     paths: np.ndarray  # a number for each subset's path
     sizes: np.ndarray
     baseline: float  # the score of guessing
+    everything: float  # the score of all the columns
 
     @cached_property
     def best_score(self) -> float:
-        """The best subset's score, less the bias of picking the best of many."""
+        """The best subset's score, less the bias of picking the best of many.
+
+        The score of all the columns has no such bias, so the correction stops there.
+        """
         drawn, left_out = self._resampled(self.scores)
-        means = self.scores.mean(axis=1)
-        return float(means[self._best(means)] - self._bias(left_out, self._best(means), self._best(drawn)))
+        highest = float(self.scores[self.best()].mean())
+        corrected = highest - self._bias(left_out, self.best(), self._best(drawn))
+        return max(corrected, min(self.everything, highest))
 
     def margin(self, share: float) -> float:
         return share * max(self.best_score - self.baseline, 0.0)
@@ -47,7 +54,11 @@ class SizeRule:
         return int(self._best(self.scores.mean(axis=1)))
 
     def shortest(self, share: float) -> int:
-        """The smallest subset on the best path whose score is within the margin of `best_score`."""
+        """The smallest subset on the best path whose score is within the margin of `best_score`.
+
+        The rows must also rule out a loss of twice the margin. Otherwise a short table's noisy curve would
+        come within the margin at some small size by chance.
+        """
         return int(self._shortest(self.scores.mean(axis=1), share))
 
     def optimism(self, share: float, scores: np.ndarray) -> float:
@@ -64,11 +75,18 @@ class SizeRule:
 
     def _shortest(self, means: np.ndarray, share: float) -> np.ndarray:
         """`means` is (subsets,) or (resamples, subsets)."""
-        whole = self.scores.mean(axis=1)
-        allowance = whole[self._best(whole)] - self.best_score + self.margin(share) + 1e-12 * abs(whole).max()
-        means = self._on_best_path(means)
-        is_enough = means >= means.max(axis=-1, keepdims=True) - allowance
+        bias, margin = self.scores[self.best()].mean() - self.best_score, self.margin(share)
+        means, rounding = self._on_best_path(means), 1e-12 * abs(self.scores).max()
+        losses = means.max(axis=-1, keepdims=True) - bias - means - rounding
+        highest_losses = losses + _ONE_SIDED_95 * self._errors_of_differences[means.argmax(axis=-1)]
+        is_enough = (losses <= margin) & (highest_losses <= _MARGINS_TO_RULE_OUT * margin)
         return np.where(is_enough, self.sizes, np.inf).argmin(axis=-1)
+
+    @cached_property
+    def _errors_of_differences(self) -> np.ndarray:
+        """The standard error of the difference between every two subsets' scores."""
+        differences = self.scores[:, None] - self.scores
+        return differences.std(axis=-1) / np.sqrt(max(self.scores.shape[1] - 1, 1))
 
     def _on_best_path(self, means: np.ndarray) -> np.ndarray:
         """Minus infinity off the path with the best mean over sizes, which is steadier than a peak."""
@@ -89,7 +107,7 @@ class SizeRule:
         return self._counts @ scores.T / scores.shape[1], is_out @ scores.T / is_out.sum(axis=1)[:, None]
 
     @staticmethod
-    def _bias(left_out: np.ndarray, pick: int | np.ndarray, repeated_picks: np.ndarray) -> float:
+    def _bias(left_out: np.ndarray, pick: int, repeated_picks: np.ndarray) -> float:
         if not len(left_out):
             return 0.0
         repeated = left_out[np.arange(len(left_out)), repeated_picks]

@@ -14,7 +14,7 @@ from fsbench.models.base import Model
 from fsbench.models.metrics import Metric
 from fsbench.models.score import Scored, score
 from fsbench.selectors.auto.near_copies import DistinctOrder, copies_last
-from fsbench.selectors.auto.paths import rank_columns
+from fsbench.selectors.auto.paths import path_names, rank_columns
 from fsbench.selectors.auto.scoring import SplitScores
 from fsbench.selectors.problem import Problem
 
@@ -98,7 +98,8 @@ class Trials:
         return [self._point(self._list(*key, own, exact), own) for key, own in subsets.items()]
 
     def _rank(self) -> Rankings:
-        steps = [partial(_rank_fold, self._model, self._seed(split)) for split in range(len(self.splits))]
+        rank = partial(_rank_fold, self._model, path_names(self._model, self._data))
+        steps = [partial(rank, self._seed(split)) for split in range(len(self.splits))]
         by_fold = self._advance([Job(*numbered) for numbered in enumerate(steps)], _RANKING_SHARE)
         return {path: [orders[path] for orders in by_fold] for path in by_fold[0]}
 
@@ -160,9 +161,9 @@ class _SerialRunner:
         return [results[number] for number in range(len(jobs))]
 
 
-def _rank_fold(model: Model, seed: Seed, fold: Fold) -> dict[str, DistinctOrder]:
+def _rank_fold(model: Model, paths: tuple[str, ...], seed: Seed, fold: Fold) -> dict[str, DistinctOrder]:
     problem = Problem(Fold.untested(fold.train), seed, model)
-    return {path: copies_last(problem, order) for path, order in rank_columns(problem).items()}
+    return {path: copies_last(problem, order) for path, order in rank_columns(problem, paths).items()}
 
 
 def _score_fold(model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold) -> Scored:
