@@ -15,8 +15,10 @@ from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.execution.recipes import MetricRecipe, ModelRecipe, SelectorRecipe
 from fsbench.execution.resolve import metric_recipe, model_recipe, selector_recipe, typed_parameters
-from fsbench.models.registry import default_model
+from fsbench.models.boosting import LightGBM
+from fsbench.models.registry import default_model, lighter_settings
 from fsbench.names import fold_name
+from fsbench.selectors.auto import Auto
 from fsbench.selectors.base import SizedSelector
 from fsbench.selectors.error_control.ipss import IPSS
 from fsbench.selectors.sizes import Size
@@ -125,7 +127,12 @@ class Question:
         return not (self.cv is None or isinstance(self.cv, Integral))
 
     def model_for(self, dataset: Dataset) -> ModelRecipe:
-        return self.model or model_recipe(default_model(dataset, deployed=True), self.model_parameters)
+        if self.model:
+            return self.model
+        name = default_model(dataset, deployed=True)
+        is_refitted_often = name == LightGBM.name and self.selector.name == Auto.name
+        settings = self.model_parameters or (lighter_settings(dataset) if is_refitted_often else {})
+        return model_recipe(name, settings)
 
 
 def _parameters(given: Any, method: Any = None) -> dict[str, Any]:

@@ -31,6 +31,7 @@ MODELS = {cls.name: cls for cls in _BUILT_IN}
 
 # With fewer rows, boosted trees learn little. They need more for a wide table, or to split many levels.
 _ROWS_FOR_TREES, _ROWS_FOR_HARD_TREES = 150, 500
+_MANY_CLASSES = 6
 # What a survival model can learn depends on the events, not the rows. With fewer, Cox's model beats trees.
 _EVENTS_FOR_TREES = 2000
 
@@ -45,6 +46,17 @@ def default_model(dataset: Dataset, deployed: bool = False) -> str:
     is_hard = dataset.n_features > dataset.n_rows or dataset.n_levels.max() > 3
     least = _ROWS_FOR_HARD_TREES if is_hard else _ROWS_FOR_TREES
     return LightGBM.name if dataset.n_rows >= least else Linear.name
+
+
+def lighter_settings(dataset: Dataset) -> dict[str, Any]:
+    """Parameters for LightGBM as the default model, if the table has many small classes.
+
+    Each round grows a tree per class. A small class cannot fill a large tree, so fewer and smaller trees
+    predict as well in a fraction of the time.
+    """
+    if dataset.n_classes < _MANY_CLASSES or dataset.n_rows >= _ROWS_FOR_TREES * dataset.n_classes:
+        return {}
+    return {"trees": 40, "learning_rate": 0.2, "leaves": 6, "bins": 31}
 
 
 def make_model(given: Any) -> Model:
