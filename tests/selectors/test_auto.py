@@ -1,4 +1,4 @@
-"""`auto` for LightGBM, the linear model and quantities."""
+"""`auto` for LightGBM, the linear model and numeric targets."""
 
 from dataclasses import replace
 
@@ -34,15 +34,15 @@ def kept(X, y, model="lightgbm", **parameters):
 
 
 @pytest.mark.parametrize("model", ["lightgbm", "linear"])
-@pytest.mark.parametrize("edges", [None, [0], [-1, 1]], ids=["quantity", "two classes", "three classes"])
+@pytest.mark.parametrize("edges", [None, [0], [-1, 1]], ids=["regression", "two classes", "three classes"])
 def test_it_keeps_the_true_columns_and_no_other(model, edges):
-    X, y = table()
-    assert kept(X, y if edges is None else np.digitize(y, edges), model) == [0, 1, 2]
+    X, y = table(width=10)
+    assert kept(X, y if edges is None else np.digitize(y, edges), model, cv=3) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("model", ["knn", "svm"])
-def test_another_model_of_a_quantity_judges_the_paths(model):
-    assert kept(*table(200, 8), model) == [0, 1, 2]
+def test_another_regressor_chooses_between_the_paths(model):
+    assert kept(*table(200, 8), model, cv=3) == [0, 1, 2]
 
 
 def test_it_searches_with_the_model_itself():
@@ -51,14 +51,14 @@ def test_it_searches_with_the_model_itself():
     assert kept(X, y, "lightgbm") == [0, 3, 4] and {0, 3, 4} & set(kept(X, y, "linear")) == {0}
 
 
-def test_it_sees_a_signal_in_gaps_and_in_categories():
+def test_it_sees_a_signal_in_missing_values_and_in_categories():
     X, y = table(width=6)
     frame = pd.DataFrame(X[:, 3:]).add_prefix("x").assign(level=np.array(list("abcdef"))[np.arange(500) % 6])
     frame.loc[y > 0.5, "x0"] = np.nan
     assert kept(frame, y + 2 * (np.arange(500) % 2)) == [0, 3]
 
 
-def test_a_copy_is_dropped_and_a_thin_table_keeps_its_signal():
+def test_a_copy_is_dropped_and_a_wide_table_keeps_its_signal():
     X, y = table(1000, 5)
     X[:, 4] = X[:, 0]
     assert kept(X, y) in ([0, 1, 2], [1, 2, 4])

@@ -10,7 +10,7 @@ from fsbench.selectors.auto.row_budget import row_sample
 from fsbench.selectors.boosted.base import constant_to_trees
 from fsbench.selectors.problem import Problem
 
-NEAR_COPY = 0.98  # absolute Spearman correlation, correlation ratio or Cramér's V
+NEAR_COPY = 0.95  # absolute Spearman correlation, correlation ratio or Cramér's V
 _MOST_ROWS, _MOST_VECTORS = 3000, 1000
 
 
@@ -96,4 +96,4 @@ def _adds_nothing(first: np.ndarray, second: np.ndarray, responses: np.ndarray) 
     together = (moments * np.linalg.lstsq(both @ both.T, moments, rcond=1e-10)[0]).sum()
     alone = (moments[: len(first)] ** 2).sum()
     by_chance = (len(second) + 4 * np.sqrt(2 * len(second))) * (responses**2).sum() / responses.shape[1]
-    return bool(together - alone <= (1 - NEAR_COPY**2) * together + by_chance)
+    return bool(together - alone <= (1 - NEAR_COPY) * together + by_chance)

@@ -25,7 +25,7 @@ from fsbench.selectors.univariate_tests import independence_p_values
 ELIMINATION, LASSO = "elimination", "lasso"
 
 _VALIDATION_SHARE = 0.25
-_VALIDATION_ROWS, _MOST_REPEATS = 600, 3  # a short table is split several times at each step
+_VALIDATION_OUTPUTS, _MOST_REPEATS = 600, 3  # a short table is split several times at each step
 _MOST_LASSO_COLUMNS = 200
 _FEW_COLUMNS = 40  # from here down, the steps are smaller and the columns' overlap counts
 _CELLS_PER_STEP = 4_000_000
@@ -82,7 +82,10 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray) -> np.n
         rows = rows.take(np.flatnonzero(row_sample(rows, model.reach[1], random)))
     order, importances = start.copy(), np.zeros(len(start))
     size = min(int((~constant_to_trees(problem)).sum()), model.reach[0])
-    repeats = int(np.clip(_VALIDATION_ROWS / (_VALIDATION_SHARE * rows.n_rows), 1, _MOST_REPEATS))
+    n_outputs = rows.n_classes if rows.n_classes > 2 else 1  # each multiplies the cost of a fit
+    repeats = np.clip(
+        int(_VALIDATION_OUTPUTS / (_VALIDATION_SHARE * rows.n_rows * n_outputs)), 1, _MOST_REPEATS
+    )
     quick, seed = quick_model(model, rows.n_rows), integer_seed(problem.seed, "classifier")
     while size > 1:
         left = order[:size].copy()

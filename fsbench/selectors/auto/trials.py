@@ -1,13 +1,14 @@
 """The work inside the folds: ranking the columns once, and scoring subsets on the held-out rows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fsbench.core.constraints import Constraints
+from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import Seed
 from fsbench.models.base import Model
@@ -162,8 +163,17 @@ class _SerialRunner:
 
 
 def _rank_fold(model: Model, paths: tuple[str, ...], seed: Seed, fold: Fold) -> dict[str, DistinctOrder]:
-    problem = Problem(Fold.untested(fold.train), seed, model)
+    problem = Problem(Fold.untested(_as_read_by(model, fold.train)), seed, model)
     return {path: copies_last(problem, order) for path, order in rank_columns(problem, paths).items()}
+
+
+def _as_read_by(model: Model, rows: Dataset) -> Dataset:
+    """The columns that a user's Pipeline never reads are made constant, so that they rank last."""
+    is_unread = np.isin(rows.feature_names, list(model.unread_columns(rows)))
+    if not is_unread.any():
+        return rows
+    rows = rows.dense()
+    return replace(rows, columns=np.where(is_unread[:, None], 0.0, rows.columns))
 
 
 def _score_fold(model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold) -> Scored:
