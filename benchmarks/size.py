@@ -4,6 +4,8 @@ modern      both lists, all the columns and a gain cut of the recommended size, 
 released    the lists of release 92b365c, from the file named first, which size_release.py writes
 wide        the recommended list, on tables with more columns than rows
 lasso       scikit-learn's cross-validated lasso on the same splits
+seeds       `select` on the telco table with five seeds
+patterns    `select` on Madelon, XOR and parity, whose columns work only together
 tables      the summaries in results/published, from the rows that the other parts saved there
 """
 
@@ -23,8 +25,9 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.size_tables import WIDE, held_out_names, manifest, splits
-from fsbench import make_selector
+from benchmarks.size_summaries import PUBLISHED, SPLITS, write_summaries
+from benchmarks.size_tables import WIDE, manifest, splits
+from fsbench import make_selector, select
 from fsbench.core.fold import Fold
 from fsbench.models.base import Model
 from fsbench.models.boosting import LightGBM
@@ -35,8 +38,6 @@ from fsbench.selectors.auto.curve import size_curve
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 
-PUBLISHED = Path(__file__).parents[1] / "results" / "published"
-_SPLITS = PUBLISHED / "auto-splits.csv"
 _KEYS = ["table", "method", "split"]
 
 Lists = dict[str, np.ndarray]  # the columns that each method keeps
@@ -81,9 +82,9 @@ def _save(table: str, split: int, fold: Fold, lists: Lists) -> None:
     for method, features in (lists | {"all": np.arange(fold.train.n_features)}).items():
         value = score(_model(fold), fold, features, (0,), [metric]).metrics[metric.name]
         rows.append({"table": table, "method": method, "split": split, "kept": len(features), "score": value})
-    earlier = [pd.read_csv(_SPLITS)] if _SPLITS.exists() else []
+    earlier = [pd.read_csv(SPLITS)] if SPLITS.exists() else []
     merged = pd.concat([*earlier, pd.DataFrame(rows)]).drop_duplicates(_KEYS, keep="last")
-    merged.sort_values(_KEYS).round(5).to_csv(_SPLITS, index=False)
+    merged.sort_values(_KEYS).round(5).to_csv(SPLITS, index=False)
     print(table, split, *(f"| {row['method']} {row['kept']} {row['score']:.3f}" for row in rows), end=" ")
 
 
@@ -104,6 +105,29 @@ def released(path: str) -> None:
             print(flush=True)
 
 
+def _answer(table: str, seed: int) -> dict[str, object]:
+    found = select(table, seed=seed, jobs=1).record
+    answer = {
+        "Kept": len(found.features),
+        "AUC": f"{found.lead.estimate:.3f}",
+        "AUC of all columns": f"{found.lead.all_features:.3f}",
+        "Columns": ", ".join(found.features),
+    }
+    print(table, seed, *answer.values(), sep=" | ", flush=True)
+    return answer
+
+
+def seeds() -> None:
+    rows = [{"Seed": seed} | _answer("telco-churn", seed) for seed in range(5)]
+    pd.DataFrame(rows).to_csv(PUBLISHED / "auto-seeds.csv", index=False)
+
+
+def patterns() -> None:
+    tables = ("madelon", "synthetic:madelon", "synthetic:xor", "synthetic:parity")
+    rows = [{"Table": table} | _answer(table, 0) for table in tables]
+    pd.DataFrame(rows).to_csv(PUBLISHED / "auto-patterns.csv", index=False)
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
@@ -113,5 +137,8 @@ if __name__ == "__main__":
         "released": lambda: released(*names),
         "wide": lambda: measure(_lists_of_auto, names or list(WIDE)),
         "lasso": lambda: measure(_lasso, names or list(WIDE)),
+        "seeds": seeds,
+        "patterns": patterns,
+        "tables": write_summaries,
     }
     parts[part]()

@@ -18,6 +18,7 @@ from fsbench.data.load import load_dataset
 from fsbench.data.spec import DataSpec
 
 WIDE = ("blocks", "riboflavin", "colon", "leukemia", "lymphoma", "prostate-ge", "tox-171")
+WIDE_HELD_OUT = ("leukemia", "lymphoma", "tox-171")
 MOST_TRAINING_ROWS = 4000
 _SHORT_TABLE_ROWS = 2100
 
@@ -30,10 +31,6 @@ def manifest() -> pd.DataFrame:
 def held_out_names() -> list[str]:
     """Every third table by name, from the second. No choice of method or constant was made on them."""
     return list(manifest().index[1::3])
-
-
-def development_names() -> list[str]:
-    return [name for name in manifest().index if name not in held_out_names()]
 
 
 def simulated(X: np.ndarray, y: np.ndarray, n_classes: int = 0) -> Dataset:
