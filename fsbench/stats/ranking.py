@@ -1,10 +1,9 @@
-"""Mean ranks from comparisons in pairs, and their bootstrap intervals over datasets."""
+"""Mean ranks from comparisons in pairs, and their intervals over datasets."""
 
 import numpy as np
+from scipy import special
 
 from fsbench.stats.significance import LEVEL
-
-_RESAMPLES = 2000
 
 
 def mean_ranks(wins: np.ndarray) -> np.ndarray:
@@ -18,10 +17,16 @@ def mean_ranks(wins: np.ndarray) -> np.ndarray:
 
 
 def rank_intervals(wins: np.ndarray) -> np.ndarray:
-    """The 95% percentile bootstrap interval of each mean rank, as (2, selectors), by resampling datasets."""
-    n_datasets = len(wins)
-    counts = np.random.default_rng(0).multinomial(n_datasets, [1 / n_datasets] * n_datasets, _RESAMPLES)
-    return np.quantile(_weighted_ranks(wins, counts.astype(float)), [LEVEL / 2, 1 - LEVEL / 2], axis=0)
+    """The 95% t-interval of each mean rank over datasets, as (2, selectors), within the possible ranks.
+
+    The standard error is the jackknife's, which is the usual one where no comparison is missing. A bootstrap
+    interval would be too narrow with the few datasets that many studies have.
+    """
+    counts, n_selectors = (~np.isnan(wins)).any(axis=2).sum(axis=0), wins.shape[1]
+    errors = _weighted_ranks(wins, 1 - np.eye(len(wins))).std(axis=0) * np.sqrt(len(wins) - 1)
+    # A selector with a single dataset has no degree of freedom, and gets NaN.
+    reach = special.stdtrit(counts - 1, 1 - LEVEL / 2) * errors
+    return np.clip(mean_ranks(wins) + np.outer([-1, 1], reach), 1, n_selectors)
 
 
 def _weighted_ranks(wins: np.ndarray, weights: np.ndarray) -> np.ndarray:

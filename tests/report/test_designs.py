@@ -195,6 +195,12 @@ def test_the_methods_text_gives_sizes_and_budgets():
     assert r"Jeffries-Matusita method~\cite{sen2022} (jm\_mc)" in methods.as_latex()
 
 
+def test_a_study_of_survival_alone_names_the_cox_forms_at_once():
+    study = made_up([dataset("a", task="survival")], ["l1", "cox"], models=["linear"])
+    text = Methods(compare_study(study, Choices())).as_text()
+    assert text.startswith("We compared the Cox lasso (l1)") and "by a ridge-penalised Cox model" in text
+
+
 def test_every_built_in_method_has_a_name_for_papers():
     from fsbench.models.registry import MODELS
     from fsbench.report.latex.citations import MODEL_TITLES, SELECTOR_TITLES

@@ -37,10 +37,8 @@ def test_the_rank_and_its_interval_follow_from_the_folds():
     assert list(rows) == list(per_dataset.mean().sort_values().index)
     for selector, row in rows.items():
         assert row.mean_rank == pytest.approx(per_dataset[selector].mean())
-        ends = stats.bootstrap(
-            [per_dataset[selector]], np.mean, method="percentile", rng=0
-        ).confidence_interval
-        assert (row.rank_low, row.rank_high) == pytest.approx(tuple(ends), abs=0.04)
+        ends = stats.ttest_1samp(per_dataset[selector], 0).confidence_interval()
+        assert (row.rank_low, row.rank_high) == pytest.approx(np.clip(ends, 1, 3))
         assert (row.score, row.size, row.decoys) == pytest.approx(
             tuple(means.loc[selector, ["accuracy", "n_selected", "decoys_selected"]])
         )

@@ -18,7 +18,7 @@ def front_points(result: Result, side: str, n_features: int) -> np.ndarray:
 
 
 def front_measures(results: Sequence[Result], n_features: int) -> dict[str, list[float]]:
-    """For the fronts of one split. IGD is measured from the non-dominated points of all of them together."""
+    """For the Pareto fronts of one split. IGD is measured from their joint non-dominated points."""
     train, test = ([front_points(result, side, n_features) for result in results] for side in SIDES)
     return {
         "train_hypervolume": [moocore.hypervolume(own, ref=[1, 1]) if len(own) else np.nan for own in train],

@@ -25,7 +25,7 @@ class StandingRow:
 
     selector: str
     mean_rank: float | None = None
-    rank_low: float | None = None  # the ends of the 95% bootstrap interval over datasets
+    rank_low: float | None = None  # the ends of the 95% interval over datasets
     rank_high: float | None = None
     score: float | None = None  # in each dataset's leading metric, if those can be averaged together
     scores: dict[str, float] = field(default_factory=dict)  # by leading metric

@@ -104,7 +104,7 @@ def _over_the_study(standing: Standing, is_crowded: bool) -> _Figures:
     comparison = standing.comparison
     caption = f"Means over {extent(standing)}."
     if len(standing.datasets) > 1:
-        caption += " Lines are 95% bootstrap intervals over datasets."
+        caption += " Lines are 95% intervals over datasets."
     caption += _DAGGER * any(row.own_size for row in standing.rows)
     drawn = Drawn("standing", "standing", "Mean rank, stability and time", caption, comparison.blocks)
     yield drawn, standing_figure(standing)

@@ -40,7 +40,7 @@ _TERMS = {
     "Split": "One division into training and test rows. Selection is repeated on each split.",
     "95% interval": (
         "The confidence interval of a mean over splits, with Nadeau and Bengio's correction, since splits "
-        "share rows. For a mean rank it is a bootstrap interval over datasets."
+        "share rows. For a mean rank it is a t-interval over datasets."
     ),
     "Stability": (
         "How alike a selector's subsets are across splits: 1 if always the same, 0 if no more alike than "

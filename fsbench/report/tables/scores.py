@@ -10,7 +10,7 @@ from fsbench.report.analysis.pairwise import over_runs, within_dataset
 from fsbench.report.analysis.scores import sample_sd
 from fsbench.report.folder import OTHER_TABLES
 from fsbench.report.tables.table import OF_SELECTOR, Record, Section, Shown, Table, stacked
-from fsbench.report.text.phrases import capitalised, joined
+from fsbench.report.text.phrases import capitalised, in_quotes, joined
 
 _FILE_NAMES = {"select_seconds": "selection_time", "n_selected": "selected"}
 _EXPLAINED = {
@@ -80,7 +80,8 @@ def _note(comparison: Comparison, blocks: list[Block], measure: Measure) -> str:
         averaged = ", with runs averaged within each" if any(block.has_runs for block in blocks) else ""
         parts.append(
             f"Mean ± SD over splits{averaged}. + and − mark a selector as better or worse than "
-            f"{comparison.reference} on that dataset (corrected t-test with Holm's adjustment, 5% level)."
+            f"{in_quotes(comparison.reference)} on that dataset (corrected t-test with Holm's adjustment, "
+            "5% level)."
         )
     if measure.in_target_units and any(len(block.datasets) > 1 for block in blocks):
         parts.append("Targets differ in unit, so the relative mean first divides each row by its own mean.")

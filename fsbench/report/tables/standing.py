@@ -74,7 +74,7 @@ def _note(standing: Standing) -> str:
     sentences = {
         "Rank 1 is best. Selectors are ranked at each subset size and model, and every figure is a mean "
         "over the sizes and models, and then over the datasets.": True,
-        "The interval is a bootstrap over datasets.": len(standing.datasets) > 1,
+        "The interval is a t-interval over datasets.": len(standing.datasets) > 1,
         'A selector marked "own size" chose its subset size. It is ranked against the scores that its rivals '
         "reach at that size, by interpolation.": any(row.own_size for row in standing.rows),
         "Outside the sweep's sizes, those scores are rough estimates.": any(

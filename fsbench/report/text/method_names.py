@@ -7,6 +7,7 @@ from fsbench.report.analysis.scores import size_penalty
 from fsbench.report.latex.citations import MODEL_TITLES, SELECTOR_TITLES, cite
 from fsbench.report.tables.details import package_of, parameters_of, written
 from fsbench.report.text.phrases import counted, joined, printable
+from fsbench.report.text.targets import sole_forms
 from fsbench.store.records import Design, MethodRecord
 
 # These have phrases of their own, and are not listed again as parameters.
@@ -14,22 +15,23 @@ _PHRASED = ("k", "population", "iterations", "evaluations", "size_penalty", "nei
 _LONGEST_VALUE = 60  # characters; the table of parameters has the whole value
 
 
-def selector_name(method: MethodRecord, selectors: list[MethodRecord], proposals: int | None) -> str:
+def selector_name(method: MethodRecord, design: Design, proposals: int | None) -> str:
     """`proposals` is the most subsets that the selector proposed in any run, if it is a search."""
     own = parameters_of(method)
     details = [size_phrase(str(method.parameters["k"]))] if method.parameters.get("k") is not None else []
-    details += [*_search_settings(method, own, proposals), *_distinguishing(method, selectors)]
+    details += [*_search_settings(method, own, proposals), *_distinguishing(method, design.selectors)]
     if command := own.get("command"):
         details.insert(
             0, f"the external program `{command if isinstance(command, str) else ' '.join(command)}`"
         )
-    return _named(method, SELECTOR_TITLES, method.name, details)
+    return _named(method, design, SELECTOR_TITLES.get(method.name), method.name, details)
 
 
-def model_name(method: MethodRecord, models: list[MethodRecord]) -> str:
+def model_name(method: MethodRecord, design: Design) -> str:
     neighbours = parameters_of(method).get("neighbors")
     details = [counted(neighbours, "neighbour")] if isinstance(neighbours, int) else []
-    return _named(method, MODEL_TITLES, f"model:{method.name}", [*details, *_distinguishing(method, models)])
+    details += _distinguishing(method, design.classifiers)
+    return _named(method, design, MODEL_TITLES.get(method.name), f"model:{method.name}", details)
 
 
 def size_phrase(k: str) -> str:
@@ -38,9 +40,10 @@ def size_phrase(k: str) -> str:
     return {"auto": "k chosen on the inner folds", "free": "any number of features"}.get(k, f"k = {k}")
 
 
-def _named(method: MethodRecord, titles: dict[str, str], topic: str, details: list[str]) -> str:
-    title, notes = None if method.plugin else titles.get(method.name), [", ".join(details)]
-    if title is None:
+def _named(method: MethodRecord, design: Design, title: str | None, topic: str, details: list[str]) -> str:
+    title, topic = sole_forms(design).get(topic, (title, topic))
+    notes = [", ".join(details)]
+    if title is None or method.plugin:
         source = "" if method.name in (method.label, "command") else method.name
         title, topic, notes = method.label, "", [source, package_of(method), *notes]
     elif method.label.casefold() != title.casefold():

@@ -8,7 +8,7 @@ from fsbench.report.latex.citations import CITATION, cite, keys_for
 from fsbench.report.latex.escape import prose
 from fsbench.report.tables.details import repository_ids
 from fsbench.report.text.method_names import departures, model_name, selector_name
-from fsbench.report.text.phrases import capitalised, listed_in_full, printable
+from fsbench.report.text.phrases import capitalised, in_quotes, listed_in_full, printable
 from fsbench.report.text.protocol import protocol
 from fsbench.report.text.standing import time_note
 from fsbench.report.text.targets import target_sentences
@@ -73,13 +73,13 @@ def _methods(comparison: Comparison, design: Design) -> Iterator[str]:
                 proposed[selector] = max(proposed.get(selector, 0), *spent)
             if entry.results[0].tuned:
                 tuned.add(block.classifier)
-    selectors = (selector_name(m, design.selectors, proposed.get(m.label)) for m in design.selectors)
+    selectors = (selector_name(m, design, proposed.get(m.label)) for m in design.selectors)
     yield f"We compared {listed_in_full(selectors)}."
     if proposed:
         yield "An evaluation is one subset proposed by a search, whether or not it was proposed before."
     if printed := [s for s in comparison.selectors if s not in {method.label for method in design.selectors}]:
         yield f"The figures for {printable(listed_in_full(printed))} were not computed here."
-    scoring = (model_name(model, design.classifiers) for model in design.classifiers)
+    scoring = (model_name(model, design) for model in design.classifiers)
     yield f"Subsets were scored by {listed_in_full(scoring)}."
     if tuned:
         models = printable(listed_in_full(sorted(tuned)))
@@ -102,7 +102,7 @@ def _metrics(comparison: Comparison, design: Design) -> Iterator[str]:
         yield (
             "A search's Pareto front holds its subsets that are non-dominated in training. Hypervolume"
             f"{cite('hypervolume')} is measured in error and share of features, up to (1, 1), and inverted "
-            "generational distance from the best front of all selectors and runs on the split."
+            "generational distance from the best Pareto front of all selectors and runs on the split."
         )
     if comparison.time_reference:
         yield printable(time_note(comparison))
@@ -126,8 +126,8 @@ def _tests(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str
         yield (
             f"Across datasets{cite('across')} we used paired t-tests, Friedman's test with Iman and "
             f"Davenport's statistic{cite('friedman')} and post-hoc tests against "
-            f"{printable(comparison.reference)}, and Wilcoxon's signed-rank test. Intervals of mean ranks "
-            f"come from a bootstrap over datasets.{diagram}"
+            f"{in_quotes(printable(comparison.reference))}, and Wilcoxon's signed-rank test. Intervals of "
+            f"mean ranks are t-intervals over datasets.{diagram}"
         )
     entries = [entry for block in comparison.blocks for entry in block.entries.values()]
     if any(entry.test_share and not entry.has_one_split for entry in entries):
