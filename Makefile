@@ -48,6 +48,7 @@ STAND_INS := dss-eeg dss-eeg-knn dss-eeg-svm dss-speech dss-speech-knn
 
 reproduce-paper: install
 	for study in $(PAPER); do $(RUN) configs/$$study.yaml --out results/paper/$$study $(MAY_MISS) || exit; done
+	$(BIN)/python -m benchmarks.papers
 
 # SETTINGS=paper runs the paper's own k values, repeats and iterations, which takes many hours.
 # A study with no cut config is quick enough as the paper has it.
@@ -58,6 +59,7 @@ reproduce-paper-full: reproduce-paper
 	  test -f $$config || config=configs/stand-ins/paper/$$study.yaml; \
 	  $(RUN) $$config --out results/paper/$$study-$(SETTINGS) $(MAY_MISS) || exit; \
 	done
+	$(BIN)/python -m benchmarks.papers
 
 leaderboard: install
 	for study in general narrow wide madelon; do \
