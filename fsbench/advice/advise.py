@@ -1,10 +1,11 @@
 """From a request to the answer and its files. The command, the function and `Selector` all come here."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from fsbench.advice.deployment.record import deployment_record
-from fsbench.advice.evaluation import importance
+from fsbench.advice.evaluation import extrapolation, importance
 from fsbench.advice.evaluation.by_target import predictions_frame
 from fsbench.advice.evaluation.selection import select_columns
 from fsbench.advice.evaluation.setup import Setup
@@ -14,11 +15,13 @@ from fsbench.advice.render.charts import FIGURES, answer_files
 from fsbench.advice.request import Request
 from fsbench.advice.result import Advice
 from fsbench.advice.sampling import rows_to_use
+from fsbench.core.dataset import Notice
 from fsbench.data.describe import overview
 from fsbench.data.source import Source
 from fsbench.data.spec import ReadOptions
 from fsbench.errors import WriteError
-from fsbench.execution.resolve import metric_recipe
+from fsbench.execution.resolve import metric_recipe, model_recipe
+from fsbench.models.linear import Linear
 from fsbench.outputs import Files, check_replaceable, csv_text, write_files
 
 logger = logging.getLogger(__name__)
@@ -39,9 +42,8 @@ def advise(request: Request) -> Advice:
     whole = source.dataset()
     test_rows = source.test_rows(test) if test else None
     setup = _set_up(request)
-    described = overview(whole)
-    if setup.dataset.n_rows < whole.n_rows:
-        described += [notice.text for notice in setup.dataset.notices if notice.kind == "note"][-1:]
+    added = [notice for notice in setup.dataset.notices if notice not in whole.notices]
+    described = overview(whole) + [notice.text for notice in added if notice.kind == "note"]
     reruns = len(setup.dataset.rules.as_dict()) + bool(suspects_of(setup.dataset))
     setup.progress.total = 1 + importance.PROGRESS_SHARE + reruns
     with setup, setup.progress:
@@ -73,7 +75,11 @@ def recommend(request: Request) -> tuple[list[str], list[int]]:
 def _set_up(request: Request) -> Setup:
     source, question = request.source, request.question
     dataset = rows_to_use(source.dataset(), question, may_sample=source.spec.max_rows is None)
-    return Setup.of(dataset, question).admitted()
+    setup = Setup.of(dataset, question)
+    if extrapolation.needs_linear_model(setup):
+        noted = replace(dataset, notices=(*dataset.notices, Notice("note", extrapolation.NOTE)))
+        setup = Setup.of(noted, replace(question, model=model_recipe(Linear.name)))
+    return setup.admitted()
 
 
 def _positions(source: Source, names: list[str]) -> list[int]:

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     "model",
     metavar="NAME",
     help="lightgbm, linear, forest, knn, svm, nb, lda, logistic, xgboost or catboost; or module:name for "
-    "your own estimator or Pipeline. [default: lightgbm; linear on few rows]",
+    "your own estimator or Pipeline. [default: lightgbm; linear on few rows or events]",
 )
 @click.option("--model-param", multiple=True, metavar="KEY=VALUE", help="One of the model's parameters.")
 @click.option(

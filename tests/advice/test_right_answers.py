@@ -36,11 +36,27 @@ def test_a_signal_between_sites_or_periods_is_found(role, method):
     rng, site = np.random.default_rng(0), np.arange(300) // (60 if role == "group" else 1)
     frame = with_noise(rng, site=site, altitude=40 * site / site.max())
     frame["y"] = frame["altitude"] + rng.normal(0, 3, 300)
-    advice = fsbench.select(frame, "y", **QUICK | {"method": method, role: "site"})
+    advice = fsbench.select(frame, "y", method=method, jobs=1, **{role: "site"})
+    assert "cannot extrapolate" in " ".join(str(advice).split())
     assert advice.features == ["altitude"] and advice.findings["found"]
     assert advice.estimate == pytest.approx(0.94, abs=0.03)
     # Guessing the mean of the other sites, or of the past, is worse than guessing the overall mean.
     assert advice.findings["chance"] < -0.3
+
+
+def test_groups_alone_do_not_make_the_default_model_linear():
+    rng = np.random.default_rng(0)
+    frame = with_noise(rng, site=np.arange(300) // 60, x=rng.normal(size=300))
+    frame["y"] = frame["x"] + frame["x"] ** 2
+    advice = fsbench.select(frame, "y", group="site", method="correlation", k=1, cv=2, jobs=1)
+    assert advice.findings["classifier"] == "lightgbm"
+
+
+def test_riboflavin(real_data):
+    advice = fsbench.select("riboflavin", fdr=0.1, param={"pairs": 20}, cv=3, jobs=1)
+    assert advice.estimate == pytest.approx(r2_score(*advice.predictions[["true", "predicted"]].T.to_numpy()))
+    q_values = {each["name"]: each["q"] for each in advice.findings["columns"] + advice.findings["dropped"]}
+    assert all(q_values[name] < 1 for point in advice.findings["curve"][:-1] for name in point["features"])
 
 
 def test_a_signal_that_the_model_cannot_see_is_not_called_nothing():

@@ -14,7 +14,7 @@ from fsbench.models.base import Model
 from fsbench.models.bayes import NaiveBayes
 from fsbench.models.metrics import METRICS, Metric
 from fsbench.models.survival.hazard_ratios import hazard_ratios
-from fsbench.models.survival.kaplan_meier import risk_thirds
+from fsbench.models.survival.kaplan_meier import SurvivalCurve, risk_thirds
 from fsbench.report.text.phrases import counted
 from fsbench.selectors.filters.contingency import InformationGain
 from fsbench.selectors.filters.moments import Anova
@@ -91,7 +91,7 @@ def in_practice(
     once = np.unique(scores.rows.positions, return_index=True)[1]
     truth, predicted = scores.rows.truth.take(once), scores.predicted[once]
     if truth.events is not None:
-        seen = f"{_in_top(predicted, truth.events, truth.n_rows // 3):,}"
+        seen = f"{_risk_thirds(scores)[-1].events:,}"
         return f"The third of the rows at highest risk has {seen} of the {truth.events.sum():,} events.", seen
     if not truth.classes:
         error, guessing = (
@@ -129,12 +129,16 @@ def _in_top(values: np.ndarray, is_sought: np.ndarray, count: int) -> int:
     return round(float(np.interp(count, rows, sought)))
 
 
+def _risk_thirds(scores: CrossValidated) -> list[SurvivalCurve]:
+    return risk_thirds(scores.rows.dataset, scores.rows.by_fold, [fold.predicted for fold in scores.folds])
+
+
 def survival_findings(dataset: Dataset, features: np.ndarray, scores: CrossValidated) -> dict[str, Any]:
     """The fields of the findings that only a survival target has."""
     if dataset.events is None or not len(features):
         return {}
     ratios = hazard_ratios(dataset, features)
-    thirds = risk_thirds(dataset, scores.rows.by_fold, [fold.predicted for fold in scores.folds])
+    thirds = _risk_thirds(scores)
     return {"hazard_ratios": ratios.terms, "hazard_ratios_note": ratios.note, "risk_groups": thirds}
 
 

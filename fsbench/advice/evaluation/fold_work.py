@@ -7,10 +7,12 @@ import numpy as np
 
 from fsbench.advice.evaluation.by_target import quick_filter
 from fsbench.advice.evaluation.cv_scores import unscored
+from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.errors import FsbenchError
 from fsbench.execution.context import FoldContext, make_problem
+from fsbench.execution.tasks import ALL_ROWS
 from fsbench.models.score import Scored
 from fsbench.selectors.auto.paths import quick_model
 from fsbench.selectors.choose import choose
@@ -41,9 +43,7 @@ def choose_columns(counts: Sequence[int | None], longest: int, context: FoldCont
         raise FsbenchError("The selector kept no feature.")
     has_order, score_kind = scores is not None, f"{context.task.selector.label} score"
     if scores is None:
-        stand_in, score_kind = quick_filter(data)
-        scores = choose(stand_in, make_problem(data, (0,)), 1).scores
-    assert scores is not None
+        scores, score_kind = _quick_scores(data), quick_filter(data)[1]
     by_score = np.r_[data.kept, data.candidates[np.argsort(-scores[data.candidates], kind="stable")]]
     selected = leading
     if not has_order:
@@ -57,7 +57,16 @@ def choose_columns(counts: Sequence[int | None], longest: int, context: FoldCont
     candidates = np.searchsorted(data.candidates, order[is_ranked & ~np.isin(order, data.kept)])
     constraints = problem.constraints
     ranked = constraints.placed(constraints.cut(candidates, max(longest, 2 * len(selected))))
+    if has_order and context.number == ALL_ROWS and (~is_ranked).sum() > 1:
+        unranked = order[~is_ranked]  # the answer names the first few, which should not be an accident
+        order[~is_ranked] = unranked[np.argsort(-_quick_scores(data)[unranked], kind="stable")]
     return Choice(selections, scores, score_kind, order, ranked)
+
+
+def _quick_scores(data: Dataset) -> np.ndarray:
+    scores = choose(quick_filter(data)[0], make_problem(data, (0,)), 1).scores
+    assert scores is not None
+    return scores
 
 
 def _stands_out(scores: np.ndarray) -> np.ndarray:

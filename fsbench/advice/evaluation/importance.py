@@ -177,9 +177,12 @@ def _refit(trial: Trial, changes: list[_Change], effort: _Effort) -> _Refits:
 
 
 def _cover(joint: ScoreGain, pair: _Change, worths: dict[int, ScoreGain]) -> bool:
-    """Whether dropping both costs significantly, and at least twice the sum of their own worths."""
+    """Whether dropping both costs significantly more than their own worths, and several times as much.
+
+    Under AUC or the C-index, two unrelated columns are together worth nearly twice the sum of their worths.
+    """
     apart = sum(max(worths[j].value or 0, 0) for j in pair.removed)
-    return joint.plus(-apart).is_positive and (joint.value or 0) >= 2 * apart
+    return joint.plus(-apart).is_positive and (joint.value or 0) >= 3 * apart
 
 
 def _why_negative(trial: Trial, feature: int, worth: ScoreGain, is_covered: bool) -> str:

@@ -14,7 +14,7 @@ from fsbench.advice.findings import (
 )
 from fsbench.advice.render.vocabulary import difference, figure, model_words, span, titled
 from fsbench.names import quoted
-from fsbench.report.text.phrases import counted, joined
+from fsbench.report.text.phrases import counted
 
 Row = dict[str, str]
 
@@ -214,14 +214,17 @@ def estimate_sentences(found: Findings) -> list[str]:
 
 def _qualifications(found: Findings) -> list[str]:
     lead, sentences = found.lead, []
+    if lead.interval:
+        sentences.append(
+            "An interval is where the score on a new batch, half as large as this one, should fall."
+        )
     if lead.pooled:
         sentences.append(
             f"{lead.title} is computed over all held-out rows at once, as the folds are small or unlike."
         )
-    if corrections := _corrections(found):
+    if corrected_estimates(found):
         sentences.append(
-            "The size was chosen on the rows that scored it, so the curve's score is corrected for selection "
-            f"bias: {joined(corrections)}."
+            "The size was chosen on the rows that scored it, so the estimate is corrected for selection bias."
         )
     if found.model_settings:
         sentences.append(f"The model's settings are {_assignments(found.model_settings)}.")
@@ -231,17 +234,17 @@ def _qualifications(found: Findings) -> list[str]:
     return sentences
 
 
-def _corrections(found: Findings) -> list[str]:
-    """How the estimates of the recommended and cautious lists differ from their points on the curve."""
+def corrected_estimates(found: Findings) -> dict[int, float | None]:
+    """By size, the estimates of the recommended and cautious lists that differ from the curve's scores."""
     on_curve = {point.size: point.lead.estimate for point in found.curve}
-    lists = {found.recommended.size: found.recommended} if found.optimism else {}
+    lists = [found.recommended] if found.optimism else []
     if found.cautious and found.cautious.size > found.recommended.size and not found.k:
-        lists[found.cautious.size] = found.cautious
-    return [
-        f"from {figure(on_curve[size])} to {figure(subset.lead.estimate)} at {counted(size, 'column')}"
-        for size, subset in lists.items()
-        if difference(on_curve.get(size), subset.lead.estimate)
-    ]
+        lists.append(found.cautious)
+    return {
+        subset.size: subset.lead.estimate
+        for subset in lists
+        if difference(on_curve.get(subset.size), subset.lead.estimate)
+    }
 
 
 def _assignments(parameters: dict[str, Any]) -> str:

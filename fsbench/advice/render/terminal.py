@@ -1,8 +1,9 @@
 """The answer as text."""
 
-from fsbench.advice.findings import Findings
+from fsbench.advice.findings import Findings, Subset
 from fsbench.advice.render import sections
 from fsbench.advice.render.verdict import verdict_sentences
+from fsbench.advice.render.vocabulary import figure
 from fsbench.report.tables.render_text import as_text
 from fsbench.report.tables.table import listed
 from fsbench.report.text.terminal import paragraph
@@ -50,9 +51,15 @@ def _curve(found: Findings) -> str:
         change = _fitted(added) + (f"; drops {_fitted(lost)}" if lost else "")
         if point.size == found.n_features and len(added) > 3:
             change = f"the other {len(added):,}"
-        rows.append({key: row[key] for key in ("columns", found.lead.title)} | {"adds": change})
+        rows.append({"columns": row["columns"], found.lead.title: _on_curve(found, point), "adds": change})
         before = point.features
     return _table("Score by number of columns", rows) if len(rows) > 2 else ""
+
+
+def _on_curve(found: Findings, point: Subset) -> str:
+    """The point's score, and beside it the corrected estimate if the verdict quotes that."""
+    corrected = sections.corrected_estimates(found).get(point.size)
+    return figure(point.lead.estimate) + ("" if corrected is None else f" (corrected {figure(corrected)})")
 
 
 def _fitted(names: list[str]) -> str:

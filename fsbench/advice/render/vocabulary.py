@@ -51,4 +51,8 @@ def difference(first: float | None, second: float | None) -> str:
 
 
 def span(ends: Interval, sign: str = "", like: float | None = None) -> str:
-    return f"{figure(ends[0], sign, like)} to {figure(ends[1], sign, like)}" if ends else ""
+    """Both ends get the same decimals."""
+    if not ends:
+        return ""
+    like = max(map(abs, ends)) if like is None else like
+    return " to ".join(figure(end, sign, like) for end in ends)
