@@ -84,7 +84,8 @@ def select(
     model : str or estimator, optional
         The model that the columns are for: a name such as ``"lightgbm"``, ``"linear"`` or ``"xgboost"``,
         ``"module:name"``, or any scikit-learn estimator or Pipeline, which is given a DataFrame. The
-        default is ``"lightgbm"``, or ``"linear"`` on a table with few rows or, for survival, few events.
+        default is ``"lightgbm"``, or ``"linear"`` on a table with few rows or, for survival, few events,
+        and where held-out groups or later rows need a numeric target to be extrapolated.
     model_param : dict, optional
         The model's parameters.
     metric : str or callable, optional

@@ -15,9 +15,18 @@ logger = logging.getLogger(__name__)
 
 @click.command("rank")
 @data_options
-@click.option("--method", required=True, metavar="M", help="A filter's name, or module:function.")
+@click.option(
+    "--method", required=True, metavar="M", help="A filter that `fsbench methods` lists, or module:function."
+)
 @click.option("--param", "params", multiple=True, metavar="KEY=VALUE", help="One of the method's parameters.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="The seed of every random choice.",
+)
 def command(spec: "DataSpec", offline: bool, method: str, params: tuple[str, ...], seed: int) -> None:
     """Score every column of DATA, and print CSV, best first.
 

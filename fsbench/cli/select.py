@@ -22,13 +22,17 @@ if TYPE_CHECKING:
     "[default: the fewest whose loss is too small to matter]",
 )
 @click.option(
-    "--within", type=float, metavar="D", help="Keep the smallest subset within D of the best score."
+    "--within",
+    type=float,
+    metavar="D",
+    help="Keep the fewest columns that score within D of the best size, such as 0.01.",
 )
 @click.option(
     "--fdr",
     type=float,
     metavar="Q",
-    help="Keep every column that is related to the target, at this estimated false discovery rate.",
+    help="Keep every column that is related to the target, at this estimated false discovery rate, "
+    "such as 0.1.",
 )
 @selection_options
 @click.option(
@@ -38,15 +42,18 @@ if TYPE_CHECKING:
     metavar="N",
     help="The number of cross-validation folds. [default: 5 with lightgbm or your own model, else 10]",
 )
-@click.option("--method", metavar="M", help="A selector's name, or module:name. [default: auto]")
+@click.option(
+    "--method", metavar="M", help="A selector that `fsbench methods` lists, or module:name. [default: auto]"
+)
 @click.option("--param", multiple=True, metavar="KEY=VALUE", help="One of the method's parameters.")
 @click.option(
     "--model",
     "--classifier",
     "model",
     metavar="NAME",
-    help="lightgbm, linear, forest, knn, svm, nb, lda, logistic, xgboost or catboost; or module:name for "
-    "your own estimator or Pipeline. [default: lightgbm; linear on few rows or events]",
+    help="The model that the columns are for: lightgbm, linear, forest, knn, svm, nb, lda, logistic, xgboost "
+    "or catboost; or module:name for your own estimator or Pipeline. "
+    "[default: lightgbm; linear on few rows or events]",
 )
 @click.option("--model-param", multiple=True, metavar="KEY=VALUE", help="One of the model's parameters.")
 @click.option(
@@ -61,21 +68,29 @@ if TYPE_CHECKING:
     type=click.IntRange(min=0),
     default=0,
     show_default=True,
+    metavar="N",
     help="The seed of every random choice.",
 )
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes. [default: all cores]"
 )
-@click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
+@click.option("--json", "wants_json", is_flag=True, help="Print the answer as JSON.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
     help="A folder for the reduced table, the predictions, selection.json, the figures and a page to share.",
 )
 def command(
     spec: "DataSpec", offline: bool, test: str | None, wants_json: bool, out: Path | None, **asked: Any
 ) -> None:
-    """Say which columns of DATA to keep, and how well they should predict on new rows."""
+    """Say which columns of DATA to keep, and how well they should predict on new rows.
+
+    DATA is a file, or a dataset's name. Columns are chosen inside each fold of a cross-validation, so no
+    score comes from the rows that ranked the columns. To try it:
+
+    fsbench select example:churn --out kept
+    """
     from fsbench.advice.advise import UnsavedAdviceError, advise
     from fsbench.advice.options import Question, as_flag
     from fsbench.advice.request import Request
