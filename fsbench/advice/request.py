@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,6 @@ from fsbench.advice.options import QUESTION_OPTIONS, Question
 from fsbench.data.source import Source
 from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
-from fsbench.names import suggest
 
 _NAME_LISTS = ("drop", "categorical", "always_keep", "missing")
 _ROW_ROLES = ("group", "time", "weight", "event")  # each is a column's name, or a value per row
@@ -24,6 +24,17 @@ _SPEC_OPTIONS = (
     *("always_keep", "max_k", "max_correlation", "column_groups"),
 )
 _OPTIONS = (*_SPEC_OPTIONS, *_READ_OPTIONS, *QUESTION_OPTIONS, "classifier", "test", "out", "offline")
+# Keywords that are no misspelling, so that the nearest option's name would mislead
+_CALLED_OTHERWISE = {
+    "target": ("y",),
+    "model": ("estimator", "regressor", "pipeline"),
+    "metric": ("scoring", "scorer"),
+    "cv": ("folds", "n_splits", "splitter"),
+    "k": ("n_features", "n_features_to_select"),
+    "max_k": ("max_features",),
+    "weight": ("sample_weight",),
+    "seed": ("random_state",),
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +55,7 @@ class Request:
 def request_from_python(data: Any, target: Any = None, **options: Any) -> Request:
     """Check the arguments of `fsbench.select`. An option that is None takes its default."""
     if unknown := [name for name in options if name not in _OPTIONS]:
-        raise InputError(f'select has no option "{unknown[0]}". {suggest(unknown[0], _OPTIONS)}')
+        raise InputError(f'select has no option "{unknown[0]}". {_instead_of(unknown[0])}')
     given = {name: value for name, value in options.items() if value is not None}
     if "classifier" in given and given.setdefault("model", given["classifier"]) != given["classifier"]:
         raise InputError("`model` and `classifier` are one option. Give one of them.")
@@ -56,6 +67,15 @@ def request_from_python(data: Any, target: Any = None, **options: Any) -> Reques
     source = replace(source, role_values=role_values)
     test = _test_source(given["test"], spec, offline) if "test" in given else None
     return Request(source, question, test, Path(given["out"]) if "out" in given else None)
+
+
+def _instead_of(keyword: str) -> str:
+    for option, other_names in _CALLED_OTHERWISE.items():
+        if keyword in other_names:
+            return f'It is called "{option}".'
+    if nearest := get_close_matches(keyword.lower(), _OPTIONS, n=1, cutoff=0.75):
+        return f'Did you mean "{nearest[0]}"?'
+    return "`help(fsbench.select)` lists the options that it has."
 
 
 def _test_source(test: Any, spec: DataSpec, offline: bool) -> Source:

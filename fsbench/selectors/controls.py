@@ -1,5 +1,6 @@
 """The baselines that any selector must beat."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -53,7 +54,7 @@ class FixedFeatures(BaseSelector):
         names, constraints = problem.training.train.feature_names, problem.constraints
         wanted = (self.features,) if isinstance(self.features, str) else self.features or names[:1]
         positions = []
-        for typed in wanted:
+        for typed in _with_commas_restored(list(wanted), names):
             if (name := match_name(typed, names)) is None:
                 raise InputError(f'"fixed" finds no selectable column "{typed}". {suggest(typed, names)}')
             positions.append(names.index(name))
@@ -61,3 +62,13 @@ class FixedFeatures(BaseSelector):
         if not constraints.allows(features):
             raise InputError(f'The columns listed for "fixed" break a rule: {constraints.breach(features)}.')
         return Selection(features)
+
+
+def _with_commas_restored(typed: list[str], names: Sequence[str]) -> list[str]:
+    """A command line splits a list at every comma, even inside a column's name."""
+    for name in sorted((name for name in names if "," in name), key=len, reverse=True):
+        parts = [part.strip() for part in name.split(",")]
+        starts = [start for start in range(len(typed)) if typed[start : start + len(parts)] == parts]
+        if starts and not set(parts) <= set(names):
+            typed = [*typed[: starts[0]], name, *typed[starts[0] + len(parts) :]]
+    return typed

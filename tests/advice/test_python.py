@@ -98,7 +98,13 @@ def test_a_sparse_table():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"fdrr": 0.1}, 'Did you mean "fdr"'), ({"task": "ranking"}, "`task` cannot"), ({"seed": -1}, "seed")],
+    [
+        ({"fdrr": 0.1}, 'Did you mean "fdr"'),
+        ({"scoring": "f1"}, 'It is called "metric"'),
+        ({"max_cost": 5}, 'no option "max_cost". `help'),
+        ({"task": "ranking"}, "`task` cannot"),
+        ({"seed": -1}, "^`seed=` cannot"),
+    ],
 )
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from sklearn.metrics import r2_score
 
 import fsbench
@@ -116,6 +117,21 @@ def test_a_typed_list_is_not_said_to_be_chosen():
     advice = fsbench.select(frame, "label", method="fixed", param=kept, model="nb")
     assert advice.features == ["size, in cm", "2024"] and advice.curve["size"].tolist() == [1, 2, 7]
     assert not any(words in str(advice) for words in ("chosen in", "of 10 folds", "selecting anew"))
+
+
+def test_the_command_can_list_any_column_and_refuses_an_absent_one(select, cli):
+    table = saved(planted().rename(columns={"strong": "size, in cm", "weak": "2024", "n0": "a=b"}), "t.csv")
+    found = select(table, "--method", "fixed", "--param", "features=2024,size, in cm,a=b")
+    assert set(found["features"]) == {"size, in cm", "2024", "a=b"}
+    outcome = cli("select", table, "--method", "fixed", "--param", "features=height")
+    assert outcome.exit_code == 2 and '"height"' in outcome.stderr
+
+
+def test_unrelated_series_are_no_findings():
+    series = lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=(300, 13)), axis=0)
+    options = {"time": np.arange(300), "fdr": 0.1, "param": {"pairs": 20}, "model": "linear", "cv": 2}
+    advice = fsbench.select(series[:, 1:], series[:, 0], jobs=1, **options)
+    assert advice.features == [] and advice.verdict.startswith("Nothing was found")
 
 
 def test_three_test_rows_are_too_few_for_a_test():

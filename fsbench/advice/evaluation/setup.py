@@ -18,6 +18,7 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.core.user_splits import user_splitter
 from fsbench.execution.checks import admit, check_methods
+from fsbench.execution.context import make_problem
 from fsbench.execution.progress import ProgressBar
 from fsbench.execution.recipes import MetricRecipe, ModelRecipe
 from fsbench.execution.resolve import metric_recipe
@@ -29,6 +30,8 @@ from fsbench.models.metrics import Metric, make_metric
 from fsbench.selectors.auto import Auto
 from fsbench.selectors.auto.curve import has_curve
 from fsbench.selectors.auto.scoring import SplitScores
+from fsbench.selectors.choose import choose
+from fsbench.selectors.controls import FixedFeatures
 
 _FOLDS, _FOLDS_IF_COSTLY = 10, 5
 _CELLS_WORTH_WORKERS, _CELLS_WORTH_WORKERS_IF_COMPILED = 4000, 50_000
@@ -52,6 +55,8 @@ class Setup:
         setup = cls(dataset, question, recipe, _splitter(dataset, question, recipe.build()), ProgressBar(1))
         _ = setup.metric  # building the metric checks it
         setup.constraints.check(max(setup.counts, default=None))
+        if isinstance(selector := question.selector.build(), FixedFeatures):
+            choose(selector, make_problem(dataset, (question.seed,)), None)  # refuses a faulty list
         return setup
 
     def admitted(self) -> Setup:
