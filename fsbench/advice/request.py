@@ -73,7 +73,7 @@ def _instead_of(keyword: str) -> str:
     for option, other_names in _CALLED_OTHERWISE.items():
         if keyword in other_names:
             return f'It is called "{option}".'
-    if nearest := get_close_matches(keyword.lower(), _OPTIONS, n=1, cutoff=0.75):
+    if nearest := get_close_matches(keyword.lower(), _OPTIONS, n=1, cutoff=0.8):
         return f'Did you mean "{nearest[0]}"?'
     return "`help(fsbench.select)` lists the options that it has."
 
