@@ -73,6 +73,15 @@ def test_a_rule_costs_something_only_if_it_binds():
     ] > 0
 
 
+def test_columns_that_a_pipeline_does_not_read_are_not_kept():
+    X, y = loans(300)
+    model = make_pipeline(
+        ColumnTransformer([("read", "passthrough", ["rate", "noise"])]), LogisticRegression()
+    )
+    advice = fsbench.select(X, y, model=model, cv=2, jobs=1)
+    assert advice.features == ["rate"] and 'does not read "bureau_score"' in str(advice)
+
+
 def test_a_rule_says_what_it_cost_and_which_column_gave_way():
     X, y = loans(1500)
     options = {"method": "anova", "k": 4, "model": "lda", "metric": "brier"}

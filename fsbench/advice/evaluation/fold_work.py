@@ -14,7 +14,7 @@ from fsbench.errors import FsbenchError
 from fsbench.execution.context import FoldContext, make_problem
 from fsbench.execution.tasks import ALL_ROWS
 from fsbench.models.score import Scored
-from fsbench.selectors.auto.paths import quick_model
+from fsbench.selectors.auto.paths import OnProgress, quick_model
 from fsbench.selectors.choose import choose
 from fsbench.selectors.controls import FixedFeatures
 from fsbench.selectors.problem import Selection
@@ -103,11 +103,13 @@ def predict_quickly(subsets: Sequence[np.ndarray], context: FoldContext) -> list
     return [unscored(*output) for output in outputs]
 
 
-def run_steps(steps: Sequence[Callable[[Fold], Any]], context: FoldContext) -> list[Any]:
+def run_steps(steps: Sequence[Callable[[Fold, OnProgress], Any]], context: FoldContext) -> list[Any]:
     """The steps of one fold run together, so that its rows are cut and encoded once."""
-    results = []
+    results: list[Any] = []
     for step in steps:
         context.seed_plugins()
-        results.append(step(context.fold))
+        results.append(
+            step(context.fold, lambda share: context.progress((len(results) + share) / len(steps)))
+        )
         context.progress(len(results) / len(steps))
     return results

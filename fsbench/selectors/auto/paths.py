@@ -1,7 +1,8 @@
 """The orders in which columns are offered. Each path ranks the columns from training rows alone."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from math import ceil
+from math import ceil, log
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from fsbench.selectors.univariate_tests import independence_p_values
 
 ELIMINATION, LASSO = "elimination", "lasso"
 
+OnProgress = Callable[[float], None]  # takes the share of a step's work that is done
+
 _VALIDATION_SHARE = 0.25
 _VALIDATION_OUTPUTS, _MOST_REPEATS = 600, 3  # a short table is split several times at each step
 _MOST_LASSO_COLUMNS = 200
@@ -43,7 +46,7 @@ def path_names(model: Model, data: Dataset) -> tuple[str, ...]:
     return (LASSO,) if isinstance(model, Linear) and is_wide else (ELIMINATION, LASSO)
 
 
-def rank_columns(problem: Problem, paths: tuple[str, ...]) -> dict[str, np.ndarray]:
+def rank_columns(problem: Problem, paths: tuple[str, ...], progress: OnProgress) -> dict[str, np.ndarray]:
     """Each path's order of the candidates, best first.
 
     A model that cannot split its predictions into contributions has quick boosted trees eliminate for it.
@@ -53,7 +56,7 @@ def rank_columns(problem: Problem, paths: tuple[str, ...]) -> dict[str, np.ndarr
     if ELIMINATION in paths:
         model = problem.model if problem.model.additive else LightGBM()
         start = _univariate_order(problem) if isinstance(model, LightGBM) else orders[LASSO]
-        orders[ELIMINATION] = elimination_order(problem, model, start)
+        orders[ELIMINATION] = elimination_order(problem, model, start, progress)
     return {path: orders[path] for path in paths}
 
 
@@ -70,7 +73,7 @@ def _univariate_order(problem: Problem) -> np.ndarray:
     return np.lexsort((tie_order(problem, "seeded"), p_values, constant_to_trees(problem)))
 
 
-def elimination_order(problem: Problem, model: Model, start: np.ndarray) -> np.ndarray:
+def elimination_order(problem: Problem, model: Model, start: np.ndarray, progress: OnProgress) -> np.ndarray:
     """The candidates in reverse order of removal by recursive elimination.
 
     Each step fits the model on three quarters of the rows and removes the columns that matter least to its
@@ -81,7 +84,7 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray) -> np.n
     if rows.n_rows > model.reach[1]:
         rows = rows.take(np.flatnonzero(row_sample(rows, model.reach[1], random)))
     order, importances = start.copy(), np.zeros(len(start))
-    size = min(int((~constant_to_trees(problem)).sum()), model.reach[0])
+    size = first_size = min(int((~constant_to_trees(problem)).sum()), model.reach[0])
     n_outputs = rows.n_classes if rows.n_classes > 2 else 1  # each multiplies the cost of a fit
     repeats = np.clip(
         int(_VALIDATION_OUTPUTS / (_VALIDATION_SHARE * rows.n_rows * n_outputs)), 1, _MOST_REPEATS
@@ -101,6 +104,7 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray) -> np.n
         order[:size] = left[np.argsort(-merits, kind="stable")]
         importances /= 2  # earlier steps still count, which steadies the order
         size = min(ceil(size * (0.5 if size > _FEW_COLUMNS else 0.7)), size - 1)
+        progress(1 - log(size) / log(first_size))
     return order
 
 

@@ -15,7 +15,7 @@ from fsbench.models.base import Model
 from fsbench.models.metrics import Metric
 from fsbench.models.score import Scored, score
 from fsbench.selectors.auto.near_copies import DistinctOrder, copies_last
-from fsbench.selectors.auto.paths import path_names, rank_columns
+from fsbench.selectors.auto.paths import OnProgress, path_names, rank_columns
 from fsbench.selectors.auto.scoring import SplitScores
 from fsbench.selectors.problem import Problem
 
@@ -24,10 +24,10 @@ _RANKING_SHARE = 0.25  # of the work, for the progress bar
 
 
 class Job(NamedTuple):
-    """`step` can be pickled, and is to be called with the Fold of the split that has this number."""
+    """`step` can be pickled, and takes the Fold of the numbered split and a progress callback."""
 
     split: int
-    step: Callable[[Fold], Any]
+    step: Callable[[Fold, OnProgress], Any]
 
 
 # Returns the jobs' results in order. The number is the share of all the work that is done when they are.
@@ -158,13 +158,20 @@ class _SerialRunner:
         results: dict[int, Any] = {}
         for split in sorted({job.split for job in jobs}):
             fold = Fold.cut(self._data, self._splits[split])
-            results |= {number: job.step(fold) for number, job in enumerate(jobs) if job.split == split}
+            results |= {
+                number: job.step(fold, lambda _: None)
+                for number, job in enumerate(jobs)
+                if job.split == split
+            }
         return [results[number] for number in range(len(jobs))]
 
 
-def _rank_fold(model: Model, paths: tuple[str, ...], seed: Seed, fold: Fold) -> dict[str, DistinctOrder]:
+def _rank_fold(
+    model: Model, paths: tuple[str, ...], seed: Seed, fold: Fold, progress: OnProgress
+) -> dict[str, DistinctOrder]:
     problem = Problem(Fold.untested(_as_read_by(model, fold.train)), seed, model)
-    return {path: copies_last(problem, order) for path, order in rank_columns(problem, paths).items()}
+    orders = rank_columns(problem, paths, progress)
+    return {path: copies_last(problem, order) for path, order in orders.items()}
 
 
 def _as_read_by(model: Model, rows: Dataset) -> Dataset:
@@ -176,7 +183,9 @@ def _as_read_by(model: Model, rows: Dataset) -> Dataset:
     return replace(rows, columns=np.where(is_unread[:, None], 0.0, rows.columns))
 
 
-def _score_fold(model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold) -> Scored:
+def _score_fold(
+    model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold, _: OnProgress
+) -> Scored:
     return score(model, fold, features, seed, [metric])
 
 
