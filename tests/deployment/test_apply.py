@@ -52,9 +52,9 @@ def test_transform_takes_paths_frames_and_arrays(selection, tmp_path):
     with pytest.raises(fsbench.InputError, match="at least 5 columns"):
         saved.transform(np.zeros((3, 2)))
 
-    later.loc[0, "income"] = -999  # which the selection was told means missing
-    later.to_csv(tmp_path / "later.csv", index=False, sep=";", decimal=",")
-    assert saved.transform(tmp_path / "later.csv").equals(later[KEPT].replace(-999, np.nan))
+    later.loc[0, "income"] = np.nan  # the selection was told that -999 means missing
+    later.to_csv(tmp_path / "later.csv", index=False, sep=";", decimal=",", na_rep="-999")
+    assert saved.transform(tmp_path / "later.csv").equals(later[KEPT])
 
 
 def test_the_file_holds_no_row_and_does_not_grow_with_the_table(selection):

@@ -84,8 +84,9 @@ def _allowed_loss(then: SavedScores, direction: int, margin: float) -> float:
 
 
 def _figures(score: ScoreCheck, title: str, dataset: Dataset) -> str:
+    model = model_words(score.model, dataset.task)
     return (
-        f"Cross-validated on {counted(dataset.n_rows, 'row')} with {model_words(score.model)}, {title} is "
+        f"Cross-validated on {counted(dataset.n_rows, 'row')} with {model}, {title} is "
         f"{figure(score.estimate)} with the kept columns and {figure(score.all_features)} with all "
         f"{dataset.n_features:,}. The loss lies within {span(score.loss_interval, like=score.estimate)} "
         f"(95% interval), and up to {figure(score.allowed_loss, like=score.estimate)} is allowed."

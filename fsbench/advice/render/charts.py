@@ -2,18 +2,21 @@
 
 import io
 import math
+from dataclasses import replace
 from typing import Any
 
 from fsbench.advice.findings import Findings, Subset
-from fsbench.advice.render.vocabulary import figure
+from fsbench.advice.render.vocabulary import difference, figure
 from fsbench.outputs import Files
-from fsbench.report.figures.chart import COLOURS, Chart, Panel, Series
+from fsbench.report.figures.chart import Chart, Panel, Series
 from fsbench.report.text.phrases import counted
 
 FIGURES = tuple(f"figures/{name}.{ending}" for name in ("curve", "kaplan_meier") for ending in ("png", "pdf"))
 
 _SLIDE_INCHES, _SLIDE_DOTS_PER_INCH = (6.4, 3.6), 300  # 1920 × 1080 pixels
 _MOST_SIZES_ON_A_LINEAR_AXIS = 20
+_BLUE, _AMBER, _RED = "#0072B2", "#E69F00", "#C8401A"
+_COLOURS_BY_STYLE = {"line": _BLUE, "dashed": "#555555", "dots": _RED}
 _LINE_STYLES: dict[str, dict[str, Any]] = {
     "line": {"marker": "o"},
     "dashed": {"linestyle": "--"},
@@ -23,21 +26,23 @@ _LINE_STYLES: dict[str, dict[str, Any]] = {
 
 
 def subsets_by_size(found: Findings) -> list[Subset]:
-    """The curve's points, with the recommended and cautious lists in their places."""
-    subsets = [*found.curve, *filter(None, [found.cautious]), found.recommended]
-    by_size = {subset.size: subset for subset in subsets if subset.size}
-    return [by_size[size] for size in sorted(by_size)]
+    """The curve's points, with the recommended and cautious lists in their places.
+
+    Those two lists get the curve's scores, not their corrected ones, so that all sizes can be compared.
+    """
+    by_size = {point.size: point for point in found.curve}
+    for picked in filter(None, [found.cautious, found.recommended]):
+        by_size[picked.size] = replace(by_size.get(picked.size, picked), features=picked.features)
+    return [by_size[size] for size in sorted(by_size) if size]
 
 
 def curve_chart(found: Findings) -> Chart:
     """The score at each size, beside the score with all the columns."""
     title, everything = found.lead.title, found.lead.all_features
-    # The line is the curve as it was measured. Only the dot is corrected for picking its size from the line.
-    scores_by_size = {subset.size: subset.lead for subset in (*subsets_by_size(found), *found.curve)}
     points = {
-        size: (score.estimate, *(score.interval or [score.estimate] * 2))
-        for size, score in scores_by_size.items()
-        if size and score.estimate is not None
+        subset.size: (subset.lead.estimate, *(subset.lead.interval or [subset.lead.estimate] * 2))
+        for subset in subsets_by_size(found)
+        if subset.lead.estimate is not None
     }
     series = []
     if points:
@@ -46,11 +51,16 @@ def curve_chart(found: Findings) -> Chart:
     if everything is not None:
         label = f"all {counted(found.n_features, 'column')}: {figure(everything)}"
         series.append(Series(label, [1, found.n_features], [everything] * 2, style="dashed"))
-    if (kept := found.recommended.size) and (estimate := found.recommended.lead.estimate) is not None:
-        series.append(Series(f"the {kept:,} kept: {figure(estimate)}", [kept], [estimate], style="dots"))
+    if (kept := found.recommended.size) in points and (
+        estimate := found.recommended.lead.estimate
+    ) is not None:
+        label = f"the {kept:,} kept: {figure(estimate)}"
+        if difference(points[kept][0], estimate):
+            label += ", corrected for selection bias"
+        series.append(Series(label, [kept], [estimate], style="dots"))
     caption = (
-        f"The {title} to expect on new rows. A new batch of rows, half as large as this table, should score "
-        "inside the band 95 times in 100."
+        f"The score on held-out rows. Guessing scores {figure(found.lead.chance)}. A new batch of rows, "
+        "half as large as this table, should score inside the band 95 times in 100."
     )
     panel = Panel("", "columns kept", title, series, found.n_features > _MOST_SIZES_ON_A_LINEAR_AXIS)
     return Chart("curve", f'Predicting "{found.target}" with fewer columns', caption, [panel])
@@ -60,10 +70,10 @@ def kaplan_meier_chart(found: Findings) -> Chart | None:
     """A survival curve for each third of the rows, or None where the target has no events."""
     if not found.risk_groups:
         return None
-    series = [
-        Series(group.label, group.times, group.survival, group.low, group.high, style="steps")
-        for group in found.risk_groups
-    ]
+    series = []
+    for group in found.risk_groups:
+        label = f"{group.label}: {counted(group.events, 'event')} in {counted(group.rows, 'row')}"
+        series.append(Series(label, group.times, group.survival, group.low, group.high, style="steps"))
     caption = (
         "Kaplan-Meier curves, with 95% bands, of the rows split into thirds by their predicted risk. "
         "Each row's risk comes from a model that was trained without that row."
@@ -72,11 +82,10 @@ def kaplan_meier_chart(found: Findings) -> Chart | None:
     return Chart("kaplan_meier", "Time to the event, by predicted risk", caption, [panel])
 
 
-def series_colour(panel: Panel, series: Series) -> str:
-    """Grey for a reference line, and the report's colours in turn for the others."""
-    if series.style == "dashed":
-        return "#555555"
-    return COLOURS[[own for own in panel.series if own.style != "dashed"].index(series)]
+def series_colours(panel: Panel) -> list[str]:
+    """A colour for each series. Survival curves go from blue to red as the risk rises."""
+    risk_colours = iter((_BLUE, _AMBER, _RED))
+    return [_COLOURS_BY_STYLE.get(series.style) or next(risk_colours) for series in panel.series]
 
 
 def across_ticks(panel: Panel) -> dict[float, str]:
@@ -117,10 +126,10 @@ def _slide_files(chart: Chart) -> Files:
     (panel,) = chart.panels
     with styled(), matplotlib.rc_context({"font.family": "DejaVu Sans", "font.size": 9}):
         slide = blank(*_SLIDE_INCHES)
+        slide.set_layout_engine("constrained", w_pad=0.15, h_pad=0.12)
         axes = slide.add_subplot(xlabel=short(panel.across, 60), ylabel=short(panel.up))
         axes.set_title(short(chart.title, 70), loc="left", fontsize=11, fontweight="bold")
-        for series in panel.series:
-            colour = series_colour(panel, series)
+        for series, colour in zip(panel.series, series_colours(panel), strict=True):
             if series.low is not None and series.high is not None:
                 step: Any = "post" if series.style == "steps" else None
                 axes.fill_between(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fsbench.advice.render.charts import across_ticks, round_ticks, series_colour
+from fsbench.advice.render.charts import across_ticks, round_ticks, series_colours
 from fsbench.report.figures.chart import Chart, Series
 
 _PADDING = 4  # per cent of the frame, on each side
@@ -59,7 +59,7 @@ def inline_plot(chart: Chart | None) -> InlinePlot | None:
     across, up = _Scale(min(xs), max(xs), panel.log_across), _Scale(min(ys), max(ys), is_reversed=True)
     return InlinePlot(
         chart,
-        [_trace(series, series_colour(panel, series), across, up) for series in panel.series],
+        [_trace(*each, across, up) for each in zip(panel.series, series_colours(panel), strict=True)],
         {across(value): label for value, label in across_ticks(panel).items()},
         {up(value): label for value, label in round_ticks(up.low, up.high).items()},
     )

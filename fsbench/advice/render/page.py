@@ -1,20 +1,23 @@
 """The answer as one self-contained page, for someone who does not code."""
 
 import html
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup
 
-from fsbench.advice.findings import DroppedColumn, Findings, Subset
+from fsbench.advice.findings import Findings, Subset
 from fsbench.advice.render import sections
 from fsbench.advice.render.charts import curve_chart, kaplan_meier_chart, subsets_by_size
 from fsbench.advice.render.inline_plot import inline_plot
 from fsbench.advice.render.verdict import verdict_sentences
-from fsbench.advice.render.vocabulary import figure, model_words, span
+from fsbench.advice.render.vocabulary import difference, figure, model_words, span, titled
 from fsbench.outputs import Files
+from fsbench.report.html.data import with_code
 from fsbench.report.text.phrases import counted, joined
 
 Row = dict[str, str]
@@ -22,6 +25,8 @@ Row = dict[str, str]
 # These keep the page light on a table with thousands of columns. selection.json names every column.
 _MOST_NAMES_SHOWN, _MOST_NAMES_COPIED, _MOST_DROPPED_SHOWN = 200, 5000, 1000
 _MOST_CLASSES_IN_A_CONFUSION_TABLE = 30
+_LONGEST_UNBROKEN_WORD = 28  # what fits on a line of a small phone
+_BREAK_IN_A_NAME = re.compile(r"(?<=[_./])(?=[^\W\d])|(?<=[a-z])(?=[A-Z])")
 _FILE_CONTENTS = {
     "reduced.csv": "Every row of the table, with only the kept columns and the target.",
     "predictions.csv": "A prediction for each held-out row, from a model that was trained without it.",
@@ -39,6 +44,7 @@ class SizeChoice(NamedTuple):
     subset: Subset
     label: str  # "recommended", "cautious", "all" or nothing
     comparison: str  # a sentence on how it compares with all the columns
+    correction: str  # a sentence on why the headline gives this list another score, if it does
     added: list[str]  # the columns that the next smaller size lacks
     removed: list[str]
 
@@ -70,7 +76,7 @@ def _render(found: Findings, confusion: pd.DataFrame, files: Files, is_embedded:
         curve=inline_plot(curve_chart(found)),
         kaplan_meier=inline_plot(kaplan_meier_chart(found)),
         worth_bars=_worth_bars(found),
-        dropped=_dropped_by_reason(found),
+        dropped=_dropped_groups(found),
         confusion_rows=_confusion_rows(confusion),
         files={path: contents for path, contents in _FILE_CONTENTS.items() if path in files},
     )
@@ -86,9 +92,8 @@ def _size_choices(found: Findings) -> list[SizeChoice]:
         before, now = set(smaller), set(subset.features)
         added = [name for name in subset.features if name not in before]
         removed = [name for name in smaller if name not in now]
-        choices.append(
-            SizeChoice(subset, labels.get(subset.size, ""), _comparison(found, subset), added, removed)
-        )
+        sentences = _comparison(found, subset), _correction(found, subset)
+        choices.append(SizeChoice(subset, labels.get(subset.size, ""), *sentences, added, removed))
         smaller = subset.features
     return choices
 
@@ -100,55 +105,75 @@ def _comparison(found: Findings, subset: Subset) -> str:
     against = f"all {found.n_features:,} columns, which score {figure(everything)}"
     if subset.loss is None:
         return f"Compare {against}."
-    amount = figure(abs(subset.loss), like=everything)
-    if amount == figure(0, like=everything):
+    if not (amount := difference(subset.lead.estimate, everything)):
         return f"That is the same as {against}."
     sentence = f"That is {amount} {'worse' if subset.loss > 0 else 'better'} than {against}."
     if subset.loss_interval and subset.loss_interval[0] <= 0 <= subset.loss_interval[1]:
-        sentence += " A difference this small can be chance."
-    optimism = figure(found.optimism, like=everything)
-    if subset is found.recommended and optimism != figure(0, like=everything):
-        sentence += f" This score allows {optimism} for having been picked from among the sizes."
+        sentence += " The difference could be due to chance."
     return sentence
+
+
+def _correction(found: Findings, subset: Subset) -> str:
+    picked = next(
+        (own for own in (found.recommended, found.cautious) if own and own.size == subset.size), None
+    )
+    if picked is None or not difference(picked.lead.estimate, subset.lead.estimate):
+        return ""
+    return (
+        f"On new rows, expect {figure(picked.lead.estimate)}. This size was picked for its score, and a "
+        "score that was picked tends to look better than it is."
+    )
 
 
 def _size_row(found: Findings, choice: SizeChoice) -> Row:
     subset, everything = choice.subset, found.lead.all_features
     is_whole_table = subset.size == found.n_features
+    has_loss = not is_whole_table and subset.loss is not None
     change = joined(choice.added, most=20)
     if choice.removed:
         change += f"; drops {joined(choice.removed, most=20)}"
+    if is_whole_table and len(choice.added) > 3:
+        change = f"the other {len(choice.added):,}"
     return {
         "columns": f"{subset.size:,} ({choice.label})" if choice.label else f"{subset.size:,}",
         found.lead.title: figure(subset.lead.estimate),
-        "loss against all": ""
-        if is_whole_table or subset.loss is None
-        else figure(subset.loss, like=everything),
+        "loss against all": figure(subset.loss, like=everything) if has_loss else "",
         "95% interval of the loss": "" if is_whole_table else span(subset.loss_interval, like=everything),
         "adds": change,
     }
 
 
 def _worth_bars(found: Findings) -> list[dict[str, float] | None]:
-    """Per kept column, where its bar and interval end, in per cent of the widest. Zero is the left edge."""
-    ends = [max((column.worth or 0, *(column.worth_interval or ()))) for column in found.columns]
-    widest, bars = max(ends, default=0), list[dict[str, float] | None]()
-    for column in found.columns:
-        if column.worth is None or widest <= 0:
+    """Per kept column, where its bar and its interval start and end, in per cent of the cell's width."""
+    spans = [column.worth_interval or (column.worth or 0,) * 2 for column in found.columns]
+    left, right = min([0, *map(min, spans)]), max([0, *map(max, spans)])
+    bars: list[dict[str, float] | None] = []
+    for column, (low, high) in zip(found.columns, spans, strict=True):
+        if column.worth is None or left == right:
             bars.append(None)
             continue
-        low, high = column.worth_interval or (column.worth, column.worth)
-        values = {"worth": column.worth, "low": low, "high": high}
-        bars.append({key: round(100 * max(value, 0) / widest, 1) for key, value in values.items()})
+        ends = {"start": min(column.worth, 0), "end": max(column.worth, 0), "low": low, "high": high}
+        bars.append({key: round(100 * (value - left) / (right - left), 1) for key, value in ends.items()})
     return bars
 
 
-def _dropped_by_reason(found: Findings) -> dict[str, list[DroppedColumn]]:
-    by_reason = {
-        words: [column for column in found.dropped if column.reason == reason]
-        for reason, words in sections.REASONS.items()
-    }
-    return {words: columns for words, columns in by_reason.items() if columns}
+def _dropped_groups(found: Findings) -> dict[str, list[str]]:
+    """The dropped columns by reason. Redundant columns are grouped by the kept column that they repeat."""
+    groups: dict[str, list[str]] = {}
+    for reason, words in sections.REASONS.items():
+        for column in found.dropped:
+            if column.reason == reason:
+                heading = f'{words} with "{column.redundant_with[0]}"' if column.redundant_with else words
+                groups.setdefault(heading, []).append(column.name)
+    return groups
+
+
+def _breakable(text: str) -> Markup:
+    """Let a name that is too long for a line break between its parts, as in `snake_case` or `CamelCase`."""
+    return Markup(" ").join(
+        Markup("<wbr>").join(_BREAK_IN_A_NAME.split(word)) if len(word) > _LONGEST_UNBROKEN_WORD else word
+        for word in text.split(" ")
+    )
 
 
 def _confusion_rows(confusion: pd.DataFrame) -> list[Row]:
@@ -175,11 +200,14 @@ def _template() -> jinja2.Template:
     )
     environment.globals |= {
         "sections": sections,
+        "breakable": _breakable,
         "counted": counted,
         "figure": figure,
         "filled_keys": _filled_keys,
         "model_words": model_words,
         "most_dropped": _MOST_DROPPED_SHOWN,
         "most_names": _MOST_NAMES_SHOWN,
+        "titled": titled,
+        "with_code": with_code,
     }
     return environment.get_template("answer.html")
