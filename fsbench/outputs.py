@@ -76,6 +76,18 @@ def write_files(
     _write_ledger(folder, others | written)
 
 
+def edited_files(folder: Path) -> list[str]:
+    """The files that fsbench wrote in the folder and that have changed since, other than in line endings."""
+    ledger = _read_ledger(folder)
+    return [
+        name
+        for name in sorted({name for name, _ in ledger})
+        if (folder / name).is_file()
+        and not _is_ours(folder, name, ledger)
+        and (name, _digest((folder / name).read_bytes().replace(b"\r\n", b"\n"))) not in ledger
+    ]
+
+
 def _is_ours(folder: Path, name: str, ledger: _Ledger) -> bool:
     path = folder / name
     return path.is_file() and ((name, _ANY_CONTENT) in ledger or (name, _digest(path.read_bytes())) in ledger)

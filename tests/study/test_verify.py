@@ -14,9 +14,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
-from fsbench.outputs import csv_text
+from fsbench.outputs import csv_text, write_files
 from fsbench.report.analysis.csv_frames import folds_frame
 from fsbench.store.encoding import decoded, encoded
+from fsbench.store.reading import read_study
+from fsbench.store.records import Result
 from fsbench.study.config.model import load_config
 from fsbench.study.run import run_study
 from tests.studies import planted, run_folds, saved, without_times
@@ -50,7 +52,8 @@ def original(tmp_path_factory):
     (root / "private").mkdir()
     saved(planted().rename(columns={"n1": "007"}), root / "private/t.csv")
     study = run_study(load_config(root / "study/c.yaml"), root / "results", jobs=1)
-    (root / "results/folds.csv").write_text(csv_text(folds_frame(study)))
+    report = {"tables/accuracy.md": "| ga | 0.9 |\n", "paper.tex": "Results\n"}
+    write_files(root / "results", report | {"folds.csv": csv_text(folds_frame(study))})
     shutil.rmtree(root / "study"), shutil.rmtree(root / "elsewhere")
     return root
 
@@ -99,12 +102,12 @@ def test_a_forged_result_is_found_by_recomputing(verify, change, expected):
 
 
 def test_an_edit_by_hand_is_found_by_any_sample_and_by_run(verify, original, caplog):
-    def flatter(body):
+    def inflate(body):
         fields = json.loads(body)
         fields["metrics"]["accuracy"] = 0.99
         return json.dumps(fields)
 
-    edit_last_result(flatter)
+    edit_last_result(inflate)
     outcome = verify("--sample", 1)
     assert outcome.exit_code == 1 and "accuracy is stored as 0.99" in outcome.stdout
     shutil.copy("copy/results.sqlite", shutil.copytree(original, "project") + "/results")
@@ -122,6 +125,7 @@ def test_an_edit_by_hand_is_found_by_any_sample_and_by_run(verify, original, cap
         ("reproduce/kit/mine.py", "def", "fed"),
         ("reproduce/splits/t.csv", "other folds", "1-90"),
         ("folds.csv", ",ok,", ",ok,1"),
+        ("tables/accuracy.md", "0.9", "0.99"),
     ],
 )
 def test_an_edited_file_is_named(verify, name, old, new):
@@ -129,6 +133,36 @@ def test_an_edited_file_is_named(verify, name, old, new):
     path.write_text(path.read_text().replace(old, new, 1))
     outcome = verify("--sample", 1)
     assert outcome.exit_code == 1 and str(path) in outcome.stdout
+
+
+def test_an_edited_paper_is_only_noted_and_line_endings_do_not_count(verify):
+    Path("copy/paper.tex").write_text("Our results")
+    for path in map(Path("copy").joinpath, ["tables/accuracy.md", "folds.csv", "reproduce/config.yaml"]):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    outcome = verify("--sample", 1)
+    assert outcome.exit_code == 0 and 'wrote them: "paper.tex".' in outcome.stdout
+
+
+def test_a_result_listed_for_another_selector_is_found_by_any_sample(verify):
+    with closing(sqlite3.connect("copy/results.sqlite")) as database, database:
+        rivals = "SELECT key FROM cells WHERE selector = 'ga' AND fold = 0"
+        database.execute(f"UPDATE cells SET key = ({rivals}) WHERE selector = 'other' AND fold = 0")
+    Path("copy/folds.csv").unlink()
+    outcome = verify("--sample", 1)
+    assert outcome.exit_code == 1 and "lists the result of t, ga" in outcome.stdout
+
+
+def test_results_that_were_computed_elsewhere_with_fewer_metrics_are_verified_too(cli, original):
+    """As a suite's stored rivals are."""
+    config = load_config(original / "results/reproduce/config.yaml")
+    results = read_study([original / "results"]).results.values()
+    for out, shift, status in (("true", 0, 0), ("false", 0.01, 1)):
+        known = [
+            Result(each.key, features=each.features, metrics={"auc": each.metrics["auc"] - shift})
+            for each in results
+        ]
+        run_study(config, Path(out), known=lambda plan, datasets, known=known: known)
+        assert cli("verify", out, "--sample", 2, "--jobs", 1).exit_code == status
 
 
 def test_a_reviewer_names_the_folder_of_the_data_and_other_data_are_noticed(verify, original):

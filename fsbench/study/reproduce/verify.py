@@ -9,6 +9,8 @@ from itertools import zip_longest
 from pathlib import Path
 
 from fsbench.errors import FsbenchError, InputError
+from fsbench.names import quoted
+from fsbench.outputs import edited_files
 from fsbench.store.database import FILE_NAME, Store
 from fsbench.store.records import Cell, Design, Result, Study
 from fsbench.study.config.model import load_config
@@ -61,6 +63,7 @@ def verify_folder(
         results = store.read_results(keys.values())
     found = Verification(Study(design, {cell: results.get(key) for cell, key in keys.items()}))
     found.problems += _changed_files(folder / FOLDER, design)
+    _check_report(folder, found)
     edited = [cell for cell, key in keys.items() if key in store.edited]
     try:
         outline = read_outline(folder / FOLDER / CONFIG, check_sources=False)
@@ -96,6 +99,15 @@ def _changed_files(folder: Path, design: Design) -> Iterator[str]:
             yield f"{folder / name} is missing."
         elif checksum((folder / name).read_bytes()) != recorded:
             yield f"{folder / name} was changed after the study was run."
+
+
+def _check_report(folder: Path, found: Verification) -> None:
+    """An edited table is a difference. An edited text or figure is only noted, since authors polish those."""
+    edited = [name for name in edited_files(folder) if name != "folds.csv"]  # compared cell by cell instead
+    tables = [name for name in edited if name.startswith("tables/") or name.endswith(".csv")]
+    found.problems += [f"{folder / name} was changed after fsbench wrote it." for name in tables]
+    if others := [name for name in edited if name not in tables]:
+        found.notes.append(f"These were changed after fsbench wrote them: {quoted(others)}.")
 
 
 def _with_data_found(outline: Outline, folders: Sequence[Path]) -> Outline:
@@ -140,14 +152,23 @@ def _comparable(found: Verification, planned: PlannedStudy, keys: dict[Cell, str
             f"The config and the store do not list the same tasks: {len(odd):,} are in one of them only, "
             f"such as {place_of(min(odd))}."
         )
+    found.problems += _misplaced(keys, planned.plan.keys)
     cells = [cell for cell, result in found.study.results.items() if _is_good(result) and cell in wanted]
     if absent := len(keys) - found.stored:
         found.notes.append(f"{absent:,} task(s) failed or were not run, and have no result to check.")
     return cells
 
 
+def _misplaced(stored: dict[Cell, str], planned: dict[Cell, str]) -> Iterator[str]:
+    """Results that are genuine, and so pass their checksums, but are listed for another task."""
+    owners = {key: cell for cell, key in planned.items()}
+    for cell, key in stored.items():
+        if key in owners and planned.get(cell, key) != key:
+            yield f"{place_of(cell)}: the store lists the result of {place_of(owners[key])} here."
+
+
 def _drawn(cells: list[Cell], first: list[Cell], count: int) -> list[Cell]:
-    """The selectors take turns. The draw has no fixed seed, so that an author cannot foresee it."""
+    """The selectors take turns, after `first`. The draw has no fixed seed, so no author can foresee it."""
     suspects, by_selector = set(first), dict[str, list[Cell]]()
     for cell in random.SystemRandom().sample(cells, len(cells)):
         by_selector.setdefault(cell.selector, []).append(cell)
