@@ -66,7 +66,7 @@ def test_methods_says_what_each_takes_in_any_encoding():
         return CliRunner(charset="cp1252").invoke(main, ["methods", *words], catch_exceptions=False).stdout
 
     takes = dict(line.split()[:2] for line in shown().splitlines() if "  " in line)
-    assert (takes["all"], takes["jm_mc"][0], "q" in takes["jm_mc"]) == ("cqws", "c", False)
+    assert (takes["all"], takes["jm_mc"][0], "n" in takes["jm_mc"]) == ("cntws", "c", False)
     assert all("It takes" in shown(name) for name in NAMES)
 
 

@@ -62,7 +62,7 @@ def test_ties_at_the_cut_are_seeded_unless_column_order_is_asked_for(tmp_path):
 
 
 @pytest.mark.parametrize("classifier", ["nb", "knn", "lda"])
-def test_gaps_text_and_levels_seen_only_in_the_test_fold(study, caplog, classifier):
+def test_missing_values_text_and_levels_seen_only_in_the_test_fold(study, caplog, classifier):
     frame = planted(noise=2).drop(columns="strong")
     frame["site"] = np.where(frame["label"] == "c0", "north", "south")
     frame.loc[[0, 1], "site"], frame.loc[5, "site"] = ["south", "north"], "rare"

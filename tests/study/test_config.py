@@ -126,7 +126,8 @@ def test_other_spellings_give_the_same_config(load, text, encoding):
         ("datasets: [iris]\nselectors: [{command: [no-such-program]}]", ["selectors[0].command", "PATH"]),
         ("datasets: [iris]\nselectors: [{command: [sh, gone.R]}]", ["no file", "gone.R"]),
         ("datasets: [iris]", ["needs `selectors`"]),
-        ("", ["key: value"]),
+        ("", ["is empty"]),
+        ("sklearn:wine", ["key: value"]),
     ],
 )
 def test_a_mistake_gets_its_place_and_remedy(load, text, expected):
@@ -137,6 +138,7 @@ def test_a_mistake_gets_its_place_and_remedy(load, text, expected):
 
 def test_a_no_break_space_in_the_name_is_a_space(load):
     assert load(BASE + "name: my\xa0study").name == "my study"
+    assert load(BASE + "name: داده\u200cها").name == "داده\u200cها"
 
 
 def test_a_bad_config_stops_the_command_before_any_work(cli):

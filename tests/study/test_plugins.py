@@ -143,7 +143,7 @@ STAND_INS = """
     import numpy as np
     from sklearn.base import BaseEstimator, clone
 
-    def gaps(X, y):
+    def distances(X, y):
         return abs(X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0))
 
     class LikeBoruta(BaseEstimator):
@@ -162,14 +162,14 @@ STAND_INS = """
             self.k_feature_idx_ = tuple(np.argsort(-self.score(X, y))[: self.k_features])
 
     class Ranks:
-        def fit(self, X, y): self.ranking_ = np.argsort(np.argsort(-gaps(X, y))) + 1
+        def fit(self, X, y): self.ranking_ = np.argsort(np.argsort(-distances(X, y))) + 1
     class Scores:
-        def fit(self, X, y): self.scores_ = gaps(X, y)
+        def fit(self, X, y): self.scores_ = distances(X, y)
     class Importances:
         max_features = "sqrt"
-        def fit(self, X, y): self._gaps = gaps(X, y)
+        def fit(self, X, y): self._distances = distances(X, y)
         @property
-        def feature_importances_(self): return self._gaps
+        def feature_importances_(self): return self._distances
 """
 
 
@@ -177,7 +177,7 @@ def test_other_peoples_estimators_run_from_an_entry_alone(study, tmp_path):
     lasso = {"import": "sklearn.linear_model:Lasso", "alpha": 0.04}
     selectors = [
         {"import": "theirs:LikeBoruta", "estimator": lasso, "random_state": 7},
-        {"import": "theirs:LikeMlxtend", "score": {"import": "theirs:gaps"}, "cv": 0},
+        {"import": "theirs:LikeMlxtend", "score": {"import": "theirs:distances"}, "cv": 0},
         *({"import": f"theirs:{name}"} for name in ("Ranks", "Scores", "Importances")),
     ]
     folds = study(selectors, {"theirs.py": STAND_INS})

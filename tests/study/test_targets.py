@@ -1,4 +1,4 @@
-"""Quantities, time, weights, decoys and sparse tables in a study."""
+"""Numeric targets, time, weights, decoys and sparse tables in a study."""
 
 import json
 from dataclasses import dataclass

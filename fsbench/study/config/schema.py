@@ -30,6 +30,7 @@ _IN_A_DATASET = dict.fromkeys(
     DATASET_KEYS, "in a dataset's entry, as in `datasets: [{path: t.csv, KEY: VALUE}]`"
 )
 _AT_THE_TOP = dict.fromkeys(KEYS, "at the top of the config, since it is the same for all datasets")
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 _TwoOrMore = Annotated[int, Field(ge=2)]
 
 
@@ -68,6 +69,8 @@ def read_outline(source: str | Path | Mapping[str, Any], check_sources: bool = T
     path = None if isinstance(source, Mapping) else Path(source)
     root = entries_of(source) if isinstance(source, Mapping) else read_entries(Path(source))
     folder, name = (path.parent, path.stem) if path else (Path(), "study")
+    if root.value is None:
+        root.fail("The config is empty. `fsbench init` writes a starter.")
     given = root.fields(KEYS, _IN_A_DATASET)
     for key, example in (("datasets", "sklearn:wine"), ("selectors", "jm_mc, ig")):
         if key not in given or not given[key].as_list():
@@ -94,7 +97,7 @@ def read_outline(source: str | Path | Mapping[str, Any], check_sources: bool = T
 def _read_name(entry: Entry) -> str:
     # A no-break space comes with pasted text, and looks like any other.
     name = "".join(" " if unicodedata.category(letter) == "Zs" else letter for letter in entry.text())
-    if hidden := [letter for letter in name if not letter.isprintable()]:
+    if hidden := [letter for letter in name if not (letter.isprintable() or letter in _JOINERS)]:
         entry.fail(f"The name holds the invisible character U+{ord(hidden[0]):04X}. Type the name again.")
     if not name.strip(".") or set(name) & set("/\\") or len(name) > 100:
         entry.fail("The name becomes a folder's, so it takes up to 100 characters and no slashes.")
