@@ -1,6 +1,7 @@
 """The `fsbench` command. Verbs import the heavy libraries only when they run."""
 
 import atexit
+import errno
 import gc
 import importlib
 import io
@@ -47,9 +48,14 @@ class _Verbs(click.Group):
             ctx.exit(_INTERRUPTED)
         except (FsbenchError, OSError) as error:
             click.echo(f"Error: {error}", err=True)
-            # An OSError that fsbench did not raise itself comes from a path that the user gave.
-            is_bad_input = isinstance(error, InputError) or not isinstance(error, FsbenchError)
-            ctx.exit(2 if is_bad_input else 1)
+            ctx.exit(2 if _is_bad_input(error) else 1)
+
+
+def _is_bad_input(error: Exception) -> bool:
+    """An OSError that fsbench did not raise itself comes from a full disk or from a user's path."""
+    if isinstance(error, FsbenchError):
+        return isinstance(error, InputError)
+    return getattr(error, "errno", None) not in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 class _ToStandardError(logging.Handler):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import click
 
 from fsbench.cli.data_options import table_options
 from fsbench.errors import FetchError, InputError
+from fsbench.outputs import write_whole
 
 if TYPE_CHECKING:
     from fsbench.core.dataset import Dataset
@@ -55,11 +55,12 @@ def command(spec: "DataSpec", offline: bool, out: Path | None, papers: bool) -> 
     if os.path.lexists(out):
         raise InputError(f"{out} exists already, and is left as it is. Name another with --out.")
     if papers:
-        shutil.copytree(_shipped_configs(), out, copy_function=shutil.copyfile)
+        shipped = _shipped_configs()
+        for path in filter(Path.is_file, shipped.rglob("*")):
+            write_whole(out / path.relative_to(shipped), path.read_bytes())
         click.echo(f"Wrote {out}/. Next: fsbench run {out / 'jm-leak-free.yaml'}")
         return
     from fsbench.data.describe import target_line
-    from fsbench.outputs import write_whole
 
     dataset = _at_hand(spec)
     if dataset:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from fsbench.errors import WriteError
+
 logger = logging.getLogger(__name__)
 
 
@@ -21,6 +23,8 @@ def run_lock(folder: Path, shard: tuple[int, int]) -> Iterator[None]:
             "Another run is at work in %s. Waiting for it, to compute only what it leaves.", folder
         )
         lock.acquire()
+    except OSError as error:
+        raise WriteError(f"{lock.lock_file} could not be written: {error.strerror or error}.") from error
     try:
         yield
     finally:

@@ -117,6 +117,7 @@ def test_a_full_disk_gets_a_message_and_the_run_resumes(config, unbroken, tmp_pa
         config,
         "--out",
         tmp_path,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would leave its caches cut short
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     message = process.communicate()[1]
@@ -209,7 +210,7 @@ def test_dask_threads_give_the_local_results_whatever_a_plugin_does(threaded_clu
     faults = {"selectors": [{"import": "unruly:dies"}, {"import": "unruly:hangs"}, "ig"], "timeout": 1}
     folds = run_folds(written(common | faults, tmp_path / "c.yaml"), tmp_path, scheduler=threaded_cluster)
     errors = folds.groupby("selector")["error"].agg(set).to_dict()
-    assert errors == {"dies": {CRASHED}, "hangs": {"It ran past the timeout of 1 seconds."}, "ig": {""}}
+    assert errors == {"dies": {CRASHED}, "hangs": {"The task ran past the timeout of 1 seconds."}, "ig": {""}}
 
 
 def test_a_run_says_when_its_cluster_has_no_workers_at_the_start_or_later(monkeypatch, caplog):
