@@ -8,6 +8,7 @@ from fsbench.errors import InputError
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
 from fsbench.execution.tasks import Batch
 from fsbench.report_options import ReportOptions
+from fsbench.selectors.controls import AllFeatures
 from fsbench.selectors.searches.search import Search
 from fsbench.selectors.sizes import Size
 from fsbench.stats.post_hoc import too_few_datasets
@@ -42,8 +43,12 @@ def power_note(design: Design) -> str | None:
     """A sentence, if the study has too few datasets for any test across them to find a difference."""
     counts = Counter(record.task for record in design.datasets if not record.error)
     test = ReportOptions(**design.report).post_hoc
+    # The standing leaves out the control that keeps every column, so it needs the fewest datasets.
+    ranked = max(
+        sum(selector.name != AllFeatures.name for selector in design.selectors), min(len(design.selectors), 2)
+    )
     # Each kind of target has its own metrics, and so its own tests.
-    notes = {task: too_few_datasets(count, len(design.selectors), test) for task, count in counts.items()}
+    notes = {task: too_few_datasets(count, ranked, test) for task, count in counts.items()}
     if len(notes) == 1:
         return next(iter(notes.values()))
     return "\n".join(f"{task.capitalize()}: {note}" for task, note in notes.items() if note) or None
@@ -62,7 +67,7 @@ def budget_warnings(config: Config) -> Iterator[str]:
 
 
 def growth_warnings(config: Config, datasets: Sequence[tuple[DatasetConfig, Dataset]]) -> list[str]:
-    """Of work that grows with the square of a large dataset."""
+    """Warnings about methods whose time is quadratic in the rows or columns of a large dataset."""
     warnings = []
     for entry, dataset in datasets:
         for selector in config.selectors_for(entry):
