@@ -35,7 +35,7 @@ def refusals(
     models: Sequence[ModelRecipe],
     sizes: Sequence[Size],
 ) -> dict[str, str]:
-    """By label, why a method cannot take the dataset."""
+    """The reason why each unfit selector or model cannot take the dataset, by the method's label."""
     found: dict[str, str] = {}
     try:
         Constraints(dataset).check()
@@ -70,7 +70,7 @@ def _demands(
 
 
 def admit(dataset: Dataset, splitter: Splitter, sizes: Sequence[Size], more: Iterable[str] = ()) -> Dataset:
-    """The dataset with warnings about its splits and sizes added, and `more`. All its warnings are logged."""
+    """Add the warnings about splits and sizes, and those in `more`, to the dataset. Log all its warnings."""
     warnings, width = split_warnings(dataset, splitter), len(dataset.candidates)
     if over := list(dict.fromkeys(size.text for size in sizes if size.exceeds(width))):
         warnings.append(f"k = {listed(over, 'values')} is capped at the {width} columns there are.")
@@ -85,7 +85,7 @@ def admit(dataset: Dataset, splitter: Splitter, sizes: Sequence[Size], more: Ite
 
 
 def split_warnings(dataset: Dataset, splitter: Splitter) -> list[str]:
-    """What is odd about the dataset's splits. Raises an InputError if they leave nothing to learn from."""
+    """Warnings about the dataset's splits. Raises an InputError if they leave nothing to learn from."""
     if splitter.pairs or splitter.column:
         warnings = user_splits.split_warnings(splitter.splits(dataset, 0, 0), dataset)
         if splitter.repeats > 1:
@@ -105,7 +105,7 @@ def listed(names: list[str], plural: str) -> str:
 
 
 def _check_first_rows(dataset: Dataset, splitter: Splitter) -> None:
-    """Splits that follow the rows' order, unlike shuffled ones, can leave nothing to learn from."""
+    """Splits that follow the rows' order, unlike shuffled splits, can leave nothing to learn from."""
     if dataset.time is None and not splitter.train_rows:
         return
     # This also refuses a `time` and `group` that leave some period no past.
@@ -124,12 +124,12 @@ def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:
         return
     if splitter.folds and n_folds < splitter.folds:
         units = "rows" if dataset.groups is None else "groups"
-        yield f"It has only {n_folds} {units}, so it gets {n_folds} folds, not {splitter.folds}."
+        yield f"The table has only {n_folds} {units}, so it gets {n_folds} folds, not {splitter.folds}."
     counts = zip(dataset.outcome.strata_names, np.bincount(dataset.strata), strict=False)
-    if splitter.folds and (rare := [f'"{label}" ({n})' for label, n in counts if n < n_folds]):
+    if splitter.folds and (rare := [f'"{label}" ({n})' for label, n in counts if 0 < n < n_folds]):
         yield (
-            f"Classes with fewer rows than the {n_folds} folds are absent from some test folds: "
-            f"{', '.join(rare)}."
+            f"{_strata_word(dataset).capitalize()} with fewer rows than the {n_folds} folds are absent from "
+            f"some test folds: {', '.join(rare)}."
         )
     if splitter.train_rows and dataset.groups is not None:
         train, test = np.split(dataset.groups, [splitter.train_rows])
@@ -141,11 +141,17 @@ def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:
 
 def _time_warnings(dataset: Dataset, splitter: Splitter, n_folds: int) -> Iterator[str]:
     if splitter.folds and n_folds < splitter.folds:
-        yield f"Rows of equal `time` stay together, so it gets {n_folds} folds, not {splitter.folds}."
+        yield f"Rows of equal `time` stay together, so there are {n_folds} folds, not {splitter.folds}."
     if splitter.repeats > 1:
         yield "Splits by `time` are the same in every repeat, so repeats change only the selectors' seeds."
     unseen: set[int] = set()
     for train, test in splitter.splits(dataset, 0, 0):
         unseen.update(np.setdiff1d(dataset.strata[test], dataset.strata[train]))
     if late := [f'"{dataset.outcome.strata_names[code]}"' for code in sorted(unseen)]:
-        yield f"Some classes are tested before any row of theirs is trained on: {listed(late, 'classes')}."
+        word = _strata_word(dataset)
+        yield f"Some {word} are tested before any row of theirs is trained on: {listed(late, word)}."
+
+
+def _strata_word(dataset: Dataset) -> str:
+    """A survival target's strata are the rows with an event and the censored rows."""
+    return "classes" if dataset.classes else "outcomes"

@@ -1,4 +1,4 @@
-"""What a task has at hand on one split. Every Problem of a study or of `select` is built here."""
+"""A task's rows, seed and methods on one split. The Problems of studies and of `select` are built here."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -22,7 +22,10 @@ from fsbench.selectors.problem import Problem
 
 @dataclass(frozen=True, eq=False)
 class _LaterRun(Problem):
-    """The seed ends in the run's number. The inner folds and the model ignore it, so the objective stays."""
+    """The problem in a selector's second or later run, whose seed ends in the run's number.
+
+    The inner folds and the model ignore that number, so that every run has the same objective.
+    """
 
     @cached_property
     def validation(self) -> InnerValidation:
@@ -49,7 +52,7 @@ def make_problem(
 
 
 class BatchRows:
-    """The rows that a batch's tasks share, each cut once."""
+    """The splits and folds that a batch's tasks share. Each is made once."""
 
     def __init__(self, batch: Batch, dataset: Dataset) -> None:
         self.batch, self.dataset = batch, dataset

@@ -41,7 +41,7 @@ class Errors:
 
 
 def training_front(by_size: Sequence[tuple[np.ndarray, float]], errors: Errors) -> Front:
-    """The subsets that do better in the inner folds than every smaller one."""
+    """The subsets that do better in the inner folds than every smaller subset."""
     front, least = [], math.inf
     for features, inner_score in by_size:
         error = errors(errors.metric.direction * inner_score)
@@ -52,7 +52,7 @@ def training_front(by_size: Sequence[tuple[np.ndarray, float]], errors: Errors) 
 
 
 def tested(front: Front, errors: Errors, model: Model, fold: Fold, seed: Seed) -> Front:
-    """As `score` would for each subset, but with the model prepared once, and by the one metric."""
+    """The front with each subset's test error added. The model is prepared once for all the subsets."""
     used = np.unique(np.concatenate([point["features"] for point in front]))
     scorer = model.scorer(model.view(fold).with_features(used), integer_seed(seed, "classifier"))
     subsets = [np.array(np.searchsorted(used, point["features"]), np.int32) for point in front]

@@ -26,18 +26,18 @@ from fsbench.selectors.sizes import Size
 class Recipe:
     label: str
     name: str
-    parameters: dict[str, Any] = field(default_factory=dict)  # resolved, without the study's own
+    parameters: dict[str, Any] = field(default_factory=dict)  # with defaults, less those that the study sets
     plugin: Plugin | None = None
     revision: int = 1
     fingerprint: str = ""  # of a user's code
-    unkeyed: tuple[str, ...] = ()  # parameters added later, at the values that act as released
+    unkeyed: tuple[str, ...] = ()  # newer parameters that are set to their released behaviour
     grid_of: str | None = None
     grid_point: dict[str, Any] = field(default_factory=dict)
     nested: dict[str, Plugin] = field(default_factory=dict)  # what a plug-in's parameters import
 
     @property
     def is_users(self) -> bool:
-        """Whether it runs code that is not fsbench's."""
+        """Whether the method runs code that is not fsbench's."""
         return self.plugin is not None
 
     @property
@@ -49,7 +49,7 @@ class Recipe:
         return {key: value for key, value in self.parameters.items() if key not in self.unkeyed}
 
     def identity(self, revision: int | None = None) -> list[Any]:
-        """All about the method that determines a result, which its label does not.
+        """Everything about the method that determines a result. The label is no part of that.
 
         `revision` is the method's revision on a given dataset, where that is known.
         """
@@ -63,7 +63,7 @@ class SelectorRecipe(Recipe):
     own_k: Size | None = None
     wraps_model: bool = False
     stochastic: bool = False
-    judge: "ModelRecipe | None" = None  # None for each model that scores it
+    judge: "ModelRecipe | None" = None  # the model to optimise; by default the one that scores
 
     def sizes(self, of_study: Sequence[Size]) -> Sequence[Size | None]:
         return of_study if self.follows_k else [self.own_k]

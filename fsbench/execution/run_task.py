@@ -39,7 +39,7 @@ def run_batch(batch: Batch, dataset: Dataset, on_progress: OnProgress | None = N
             source_subsets[task.key] = result.features
             chosen = replace(result, selection=task.selection)
             result = attempt(partial(_scored, context, chosen))
-            if result.error is not None:  # so that a mended model or metric need only score the subset
+            if result.error is not None:  # so that a corrected model or metric need only score the subset
                 result = replace(result, selection=task.selection, unscored=vars(chosen))
         yield result
 
@@ -119,11 +119,11 @@ def _count(context: FoldContext, source_subsets: dict[str, list[int]]) -> int | 
     if task.size is None or task.source_key is None:
         return task.size.count(len(dataset.candidates)) if task.size else None
     if task.source_key not in source_subsets:
-        raise FsbenchError(f'Its size comes from "{task.size.same_as}", which failed.')
+        raise FsbenchError(f'The size comes from "{task.size.same_as}", which failed.')
     chosen = np.flatnonzero(np.isin(dataset.candidates, source_subsets[task.source_key]))
     if count := Constraints(dataset).size(chosen):
         return count
-    raise FsbenchError(f'Its size comes from "{task.size.same_as}", which kept no feature.')
+    raise FsbenchError(f'The size comes from "{task.size.same_as}", which kept no feature.')
 
 
 def _describe_failure(error: BaseException, plugins: Iterable[Plugin]) -> str:

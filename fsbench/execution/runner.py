@@ -1,4 +1,4 @@
-"""The task runner's two fronts: batches of tasks for a study, and functions over folds for `select`."""
+"""The task runner's two entry points: batches of tasks for a study, and functions over folds for `select`."""
 
 import logging
 from collections.abc import Generator, Iterable, Mapping, Sequence

@@ -64,11 +64,11 @@ class Batch:
     tasks: list[Task]
     metric: MetricRecipe
     target_kind: str  # the dataset's `task`
-    source_subsets: dict[str, list[int]] = field(default_factory=dict)  # of `same_as` sources that are done
-    selections: dict[str, Result] = field(default_factory=dict)  # that were made for earlier results
+    source_subsets: dict[str, list[int]] = field(default_factory=dict)  # of finished `same_as` sources
+    selections: dict[str, Result] = field(default_factory=dict)  # stored subsets, by selection hash
 
     def for_transport(self) -> "Batch":
-        """Without the explicit splits of other batches, which could far outweigh the dataset."""
+        """The batch without the explicit splits of other folds, which could be larger than the dataset."""
         if not self.splitter.pairs or self.settings.selection_sees == "all":
             return self
         folds, nothing = {task.fold for task in self.tasks}, (np.arange(0), np.arange(0))
@@ -80,7 +80,7 @@ class Batch:
         return replace(self, selections=own | self.selections)
 
     def after(self, results: Iterable[Result]) -> "Batch":
-        """What is left once these results are in."""
+        """The batch without the tasks of these results, and with the subsets that the others can reuse."""
         done = {result.key: result for result in results}
         good = {key: result for key, result in done.items() if result.error is None}
         tasks = [task for task in self.tasks if task.key not in done]

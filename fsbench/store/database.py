@@ -98,7 +98,7 @@ class Store:
         return Design(**body), keys
 
     def read_versions(self) -> list[dict[str, str]]:
-        """Of the runs so far that computed something, the latest last."""
+        """The library versions of each run that computed results, the latest last."""
         with self._transaction("DEFERRED") as database:
             row = database.execute("SELECT body FROM design").fetchone() if self._has_schema() else None
             body = json.loads(row[0]) if row else None
@@ -113,7 +113,7 @@ class Store:
         return {key: result for key, (result, _) in read.items()}
 
     def read_selections(self, selections: Iterable[str]) -> dict[str, Result]:
-        """For each of these hashes that any stored result shares, of any design, a result with its subset."""
+        """A stored result with the subset of each of these selection hashes, where the store has any."""
         if not (wanted := set(selections)):
             return {}
         with self._transaction("DEFERRED") as database:

@@ -25,8 +25,8 @@ class Result:
     error: str | None = None
     features: list[int] = field(default_factory=list)  # ascending positions in the dataset's feature names
     confusion: list[list[float]] = field(default_factory=list)  # [true class][predicted class], weighted
-    # Those of the target's kind, and where they apply auc_labels, decoys_selected and hypervolume.
-    # None where undefined. A result of an earlier release lacks the later ones.
+    # The standard metrics of the target's kind, and where they apply auc_labels, decoys_selected and
+    # hypervolume. An undefined value is None. A result of an earlier release lacks the newer metrics.
     metrics: dict[str, float | None] = field(default_factory=dict)
     n_train: int = 0
     select_seconds: float = 0.0
@@ -102,7 +102,7 @@ RELEASED_METRICS = {
 
 @dataclass(frozen=True)
 class DatasetRecord:
-    """A dataset as a report needs it. One that could not be had has an `error`, and no cells."""
+    """A dataset as a report needs it. A dataset that failed to load has an `error`, and no cells."""
 
     name: str
     error: str | None = None
@@ -153,7 +153,7 @@ class MethodRecord:
     resolved: dict[str, Any] = field(default_factory=dict, compare=False)  # all that it ran with
     changed: dict[str, Any] = field(default_factory=dict, compare=False)  # those that are not the defaults
     sizes: list[str] = field(default_factory=list, compare=False)  # the values of k that it ran at
-    size_penalty: float | None = field(default=None, compare=False)  # the one in its results' `fitness`
+    size_penalty: float | None = field(default=None, compare=False)  # that its `fitness` includes
 
 
 @dataclass(frozen=True)

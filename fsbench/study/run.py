@@ -132,7 +132,7 @@ def _warn_of_edits(store: Store, out: Path) -> None:
 
 
 def _with_history(design: Design, earlier: list[dict[str, str]], computes: bool) -> Design:
-    """The design with the versions that made its results: this run's count only if it adds some."""
+    """The design with the library versions behind its results. This run is listed if it computes any."""
     history = earlier if earlier and not computes else [*earlier, design.versions]
     return replace(design, versions=history[-1], earlier_versions=[v for v in history if v != history[-1]])
 

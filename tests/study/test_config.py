@@ -138,7 +138,7 @@ def test_a_mistake_gets_its_place_and_remedy(load, text, expected):
 
 def test_a_no_break_space_in_the_name_is_a_space(load):
     assert load(BASE + "name: my\xa0study").name == "my study"
-    assert load(BASE + "name: داده\u200cها").name == "داده\u200cها"
+    assert load(BASE + "name: a\u200cb").name == "a\u200cb"
 
 
 def test_a_bad_config_stops_the_command_before_any_work(cli):

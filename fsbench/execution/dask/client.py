@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 _CONNECT_SECONDS = 10
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_WARNINGS = 2, 60
 _MOST_IN_FLIGHT = 5000
-_MOST_LOSSES = 3  # of one batch; Dask itself tries several workers before it gives one up
+_MOST_LOSSES = 3  # of one batch; Dask itself tries several workers before it gives a batch up
 
 
 def check_dask() -> None:

@@ -85,7 +85,7 @@ def _keep_to_one_core() -> None:
 
 
 def _serve(channel: Channel) -> NoReturn:
-    """For each batch: None once it is ready to start, its results and progress, and None again."""
+    """Run batches as they arrive. For each, send None when ready, its results and progress, and None."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver handles Ctrl-C
     gc.set_threshold(700)  # Python's default, which the command raises
     os.dup2(2, 1)  # standard output is for results

@@ -1,4 +1,4 @@
-"""The local back end: a worker process per core, each tended by a thread of the driver."""
+"""The local back end: a worker process per core, each fed by a thread of the driver."""
 
 import threading
 from collections.abc import Generator, Mapping, Sequence
@@ -31,7 +31,7 @@ class LocalPool:
         for batch in batches:
             waiting.put(batch)
 
-        def tend(worker: Worker) -> None:
+        def feed(worker: Worker) -> None:
             try:
                 with suppress(Empty):
                     while batch := waiting.get_nowait():
@@ -49,7 +49,7 @@ class LocalPool:
         busy = [self._idle.pop() if self._idle else Worker(expected) for _ in range(count)]
         try:
             for worker in busy:
-                threading.Thread(target=tend, args=(worker,), daemon=True).start()
+                threading.Thread(target=feed, args=(worker,), daemon=True).start()
             while busy:
                 try:
                     arrived = arrivals.get(timeout=HEARTBEAT_SECONDS)

@@ -38,7 +38,7 @@ class Process:
 
 
 def start_process(rehearsals: object) -> Process:
-    """A new worker. `rehearsals` are what the server runs first, if it has not yet, for all later ones."""
+    """Start a worker. The server first runs the warm-up tasks in `rehearsals`, whose code its forks share."""
     if not FORKS:
         child = _python("serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdout and child.stdin

@@ -14,7 +14,7 @@ from fsbench.execution.tasks import Batch, OnProgress
 from fsbench.execution.warm_up import Rehearsals
 from fsbench.store.records import Result
 
-CRASHED = "The worker process died while running it. It may have run out of memory."
+CRASHED = "The worker process died during the task. It may have run out of memory."
 
 
 class _Overran(Exception):
@@ -46,9 +46,9 @@ class Worker:
             batch = batch.after(results)
             key = batch.tasks[0].key if batch.tasks else None
             if key and (overran or key == died_on):
-                reason = (
-                    f"It ran past the timeout of {batch.settings.timeout:g} seconds." if overran else CRASHED
-                )
+                reason = CRASHED
+                if overran:
+                    reason = f"The task ran past the timeout of {batch.settings.timeout:g} seconds."
                 yield Result(key, error=reason)
                 batch = batch.after([Result(key, error=reason)])
             died_on = key
@@ -86,7 +86,7 @@ class Worker:
                 return self._process
             self.stop()
         raise FsbenchError(
-            "No worker process could be started. Memory or the limit on processes may be spent."
+            "No worker process could be started. The machine may be out of memory, or of processes."
         )
 
 

@@ -169,7 +169,7 @@ def _by_value(thing: Any, *modules: ModuleType) -> bytes:
     try:
         return cloudpickle.dumps(thing)
     except Exception as error:
-        raise InputError(f"It cannot be sent to a worker: {error}. Put it in a file of its own.") from None
+        raise InputError(f"The object cannot be pickled: {error}. Put its code in a file.") from None
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

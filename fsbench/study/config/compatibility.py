@@ -55,7 +55,6 @@ def without_unfit(config: Config, entry: DatasetConfig, dataset: Dataset) -> Dat
     if len(skipped) == len(config.selectors):
         raise InputError("None of the selectors can take this dataset.")
     if skipped:
-        logger.info(
-            "%s: These cannot take it, and are skipped: %s.", dataset.name, listed(skipped, "selectors")
-        )
+        names = listed(skipped, "selectors")
+        logger.info("%s: These selectors cannot take the dataset, and are skipped: %s.", dataset.name, names)
     return replace(entry, skipped=tuple(skipped))

@@ -34,7 +34,7 @@ def read(entry: Entry, hint: Any) -> Any:
 
 
 def _as_meant(entry: Entry, kind: Any) -> Any:
-    """What was typed depends on what is wanted: 007 is a column's name, and one value a list of one."""
+    """Read the entry by the expected type: 007 may be a column's name, and a single value may be a list."""
     if entry.is_object:
         entry.text()  # which refuses it
     origin, arguments = get_origin(kind), get_args(kind)

@@ -49,11 +49,11 @@ class Config:
     settings: Settings
     datasets: list[DatasetConfig]
     selectors: list[SelectorRecipe]
-    classifiers: list[ModelRecipe]  # none leaves it to each dataset
+    classifiers: list[ModelRecipe]  # if empty, each dataset gets its default model
     reference: str
     published: list[dict[str, Any]]
     report: dict[str, Any]  # the fields of ReportOptions that it sets
-    metrics: tuple[MetricRecipe, ...]  # those that it names: one at most for each kind of target
+    metrics: tuple[MetricRecipe, ...]  # at most one for each kind of target
     skip_unfit: bool
     inputs: tuple[Path, ...] = field(compare=False)  # the files that it reads, which no output may replace
     outline: Outline = field(compare=False, repr=False)  # the config as it was written
@@ -74,8 +74,8 @@ class Config:
 
     def runs(self, selector: SelectorRecipe, size: Size | None) -> int:
         """A selector that takes its size from a stochastic one is repeated with it."""
-        sized_by_chance = size and size.same_as and self.selector(size.same_as).stochastic
-        return self.settings.runs if selector.stochastic or sized_by_chance else 1
+        has_stochastic_size = size and size.same_as and self.selector(size.same_as).stochastic
+        return self.settings.runs if selector.stochastic or has_stochastic_size else 1
 
 
 def load_config(source: str | Path | Mapping[str, Any] | Outline) -> Config:

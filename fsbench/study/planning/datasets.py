@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 def gather(config: Config, offline: bool) -> tuple[list[DatasetRecord], list[tuple[DatasetConfig, Dataset]]]:
-    """A record for every dataset, and the data of those that could be had. Raises if none could."""
+    """A record for every dataset, and the data of those that could be loaded. Raises if none could."""
     records: dict[str, DatasetRecord] = {}
     gathered: list[tuple[DatasetConfig, Dataset]] = []
     failures: dict[str, FsbenchError] = {}
@@ -100,7 +100,7 @@ def _admitted(
     warnings = inner_fold_warnings(inner_folds, config, dataset)
     if twin := next((other.name for other in earlier if _same_rows(other, dataset)), None):
         warnings.append(
-            f'It is the same data as "{twin}", which inflates the sample size of tests across datasets.'
+            f'This is the same data as "{twin}", which inflates the sample size of tests across datasets.'
         )
     as_numbers = config.settings.categorical_as == "codes" and any(dataset.levels)
     dataset = replace(checks.admit(dataset, entry.splitter, sizes, warnings), levels_as_numbers=as_numbers)

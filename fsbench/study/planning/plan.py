@@ -43,7 +43,7 @@ class Plan:
         left = []
         turns: dict[str, int] = {}
         for batch in self.batches:
-            # Dealt per dataset, so that one that a shard cannot load does not shift the others.
+            # Batches are dealt per dataset, so a dataset that one shard cannot load shifts no other's.
             turn = turns[batch.dataset] = turns.get(batch.dataset, zlib.crc32(batch.dataset.encode())) + 1
             if turn % shard[1] == shard[0] - 1:
                 left.append(batch.after(good[task.key] for task in batch.tasks if task.key in good))
@@ -59,7 +59,7 @@ class _Line:
     classifier: ModelRecipe
     size: Size | None
     identity: str
-    selection: str  # as `identity`, but for the classifier that only scores
+    selection: str  # as `identity`, but without the classifier that only scores the subset
     runs: int
     source: "_Line | None"
 
@@ -173,7 +173,8 @@ def _digest(parts: list[Any]) -> str:
 def _groups(lines: list[_Line], n_candidates: int) -> list[list[tuple[_Line, int]]]:
     """The lines and runs that share a batch: the filters, with all that `same_as` ties together.
 
-    Each other search, and each further run, has its own. These come last, so that more runs shift no shard.
+    Every other search, and every further run, has a batch of its own. Further runs come last, so that
+    raising `runs` moves no task to another shard.
     """
     sources = {line.source.identity for line in lines if line.source}
     distinct = {line.identity: line for line in reversed(lines)}

@@ -1,4 +1,4 @@
-"""What a dataset's splits really come to, for the study's records and warnings."""
+"""The numbers of folds and rows that a dataset's splits really have, for the study's records and warnings."""
 
 from typing import Any
 
