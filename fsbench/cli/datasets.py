@@ -102,7 +102,8 @@ def export(data: str, out: Path, offline: bool) -> None:
 def fetch(names: tuple[str, ...]) -> None:
     """Download datasets into the cache, for a later run with --offline.
 
-    A collection, such as jm2022, stands for its members.
+    A collection, such as jm2022, stands for its members. The suites use the pinned copies of these tables,
+    which pinned:jm2022 fetches.
     """
     from fsbench.data.load import expand_source
     from fsbench.data.source import Source
@@ -111,7 +112,9 @@ def fetch(names: tuple[str, ...]) -> None:
 
     failures: dict[str, FsbenchError] = {}
     for name in names:
-        members = [DataSpec(entry.name) for entry in catalogue().values() if entry.collection == name]
+        prefix = "pinned:" if name.startswith("pinned:") else ""
+        listed = (entry for entry in catalogue().values() if prefix + entry.collection == name)
+        members = [DataSpec(prefix + entry.name) for entry in listed]
         try:
             members = members or expand_source(DataSpec(name))
         except FsbenchError as error:

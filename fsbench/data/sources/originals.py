@@ -74,7 +74,9 @@ def _fetch(original: Original) -> Download:
     server = os.environ.get("FSBENCH_GITHUB_URL", _SERVER).rstrip("/")
     with http.talking_to("GitHub", server):
         raw = http.download(f"{server}/{original.url}")
-    if hashlib.sha256(raw).hexdigest() != original.sha256:
+    if all(
+        hashlib.sha256(form).hexdigest() != original.sha256 for form in (raw, raw.replace(b"\r\n", b"\n"))
+    ):
         raise FetchError(
             "The download from GitHub is corrupt: its checksum differs. Try again, or set FSBENCH_DATA to a "
             "folder that holds a copy."
