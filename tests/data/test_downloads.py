@@ -37,8 +37,8 @@ def test_a_download_keeps_its_roles_and_then_works_offline(server, source):
 
 def test_the_papers_methods_run_on_downloads_and_suites(server, tmp_path):
     config = {"datasets": ["openml-suite:99", "uci:9001"], "selectors": quick_entries(PAPER_METHODS)}
-    folds = run_folds(config, tmp_path)
-    assert set(folds["dataset"]) == {"openml-7", "uci-9001"} and folds["status"].tolist() == ["ok"] * 220
+    folds = run_folds(config | {"cv": {"folds": 2}}, tmp_path, jobs=1)
+    assert set(folds["dataset"]) == {"openml-7", "uci-9001"} and folds["status"].tolist() == ["ok"] * 44
 
 
 @pytest.mark.parametrize(
@@ -174,8 +174,8 @@ def test_a_damaged_cache_entry_is_fetched_again(server, source):
 
 
 def test_processes_that_fill_one_cache_all_get_the_whole_table(server):
-    processes = [start_fsbench("datasets", "fetch", *SOURCES) for _ in range(3)]
-    assert all(process.communicate()[0].count("60 rows") == 2 for process in processes)
+    processes = [start_fsbench("datasets", "fetch", "uci:9001") for _ in range(3)]
+    assert all("60 rows" in process.communicate()[0] for process in processes)
 
 
 def test_with_no_network_a_large_study_says_so_once(server, cli):

@@ -351,3 +351,8 @@ def test_a_multi_label_arff_file_is_refused_unless_a_target_is_named(load, relat
     data = load(f"@relation {relation}\n{body}", "t.arff", target=labels[0])
     assert set(data.feature_names) == set("abcd") - set(labels)
     assert load(f"@relation 'scene-weka.filters.Filter -C 2'\n{body}", "t.arff").target == "d"
+
+
+def test_a_numeric_code_for_missing_values_is_matched_by_its_value(load):
+    data = load("a,y\n-999,p\n-999.0,q\n-99,p\n", read={"missing": ("-999",)})
+    np.testing.assert_array_equal(data.columns[0], [np.nan, np.nan, -99])

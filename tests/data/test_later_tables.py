@@ -106,6 +106,23 @@ def test_levels_that_are_equal_numbers_match(dtypes):
     assert not test.notices
 
 
+def test_spellings_that_a_program_chose_match():
+    train, later = (
+        frame.assign(senior=frame["age"] > 50, churned=frame["churned"] == "yes") for frame in (TRAIN, LATER)
+    )
+    train["region"], later["region"] = "far " + train["region"], "far " + later["region"]
+    from_r = later.assign(**{name: later[name].astype(str).str.upper() for name in ("senior", "churned")})
+    from_r["region"] = from_r["region"].str.replace(" ", "\N{NO-BREAK SPACE}")
+    test = held_out(from_r, train)
+    assert test.checksum == held_out(later, train).checksum and not test.notices
+
+
+def test_a_shift_names_the_level_whose_share_moved():
+    later = LATER.assign(region=LATER["region"].replace(gone := LATER["region"][0], "abroad"))
+    [shift] = [notice for notice in held_out(later).notices if notice.kind == "shift"]
+    assert f'0% of its values are "{gone}"' in shift.text
+
+
 def test_a_few_unseen_levels_are_counted_and_read_as_missing():
     test = held_out(LATER.assign(plan=LATER["plan"].mask(LATER.index < 2, "family")))
     [note] = test.notices

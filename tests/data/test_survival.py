@@ -107,7 +107,10 @@ def test_a_sample_keeps_the_share_of_events_and_decoys_keep_the_outcome():
     assert abs(data.events.sum() - SEEN.sum() / 2) <= 0.5 and data.n_features == 4
 
 
-@pytest.mark.parametrize("time, event", [("time", "status"), ("dtime", "death"), ("OS_MONTHS", "OS_STATUS")])
+@pytest.mark.parametrize(
+    "time, event",
+    [("time", "status"), ("dtime", "death"), ("OS_MONTHS", "OS_STATUS"), ("duration", "observed")],
+)
 def test_a_censored_table_without_its_event_gets_a_warning_both_ways(time, event):
     frame = TABLE.rename(columns={"days": time, "status": event})
     for target, suspect in ((time, event), (event, time)):

@@ -18,11 +18,11 @@ _ENOUGH = 3
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ENDPOINTS = "os|pfs|dfs|rfs|efs|dss|dmfs|pfi|dfi"  # overall survival, progression-free survival and so on
 _SURE_EVENT = re.compile(
-    r"events?|death|dead|died|deceased|mortality|vital|cens|censor(ed|ing)?|cnsr|fu?stat|"
+    r"events?|observed|death|dead|died|deceased|mortality|vital|cens|censor(ed|ing)?|cnsr|fu?stat|"
     r"relapsed?|recur(rence|red)?|progression|progressed|fail(ed|ure)?"
 )
 _POSSIBLE_EVENT = re.compile(
-    rf"(.* )?(status|outcome|observed|delta|alive|survived|churn(ed)?|default(ed)?)( .*)?|[de]|{_ENDPOINTS}"
+    rf"(.* )?(status|outcome|delta|alive|survived|churn(ed)?|default(ed)?)( .*)?|[de]|{_ENDPOINTS}"
 )
 _SURE_TIME = re.compile(
     rf"(fu|surv|survival|event|{_ENDPOINTS}) ?(time|days|weeks|months|years)\b.*|.*follow ?up.*|lenfol|tte|"
@@ -30,7 +30,7 @@ _SURE_TIME = re.compile(
 )
 _LIKELY_TIME = re.compile(rf"[a-z]?time|survival|stop|t|{_ENDPOINTS}")
 _POSSIBLE_TIME = re.compile(r"duration|lifetime|days|weeks|months|years|hours")
-_FILLER = re.compile(r"in|of|overall|free|total|last|num|obs|observed")
+_FILLER = re.compile(r"in|of|overall|free|total|last|num|obs")
 
 
 @lru_cache(maxsize=4096)

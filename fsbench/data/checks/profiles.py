@@ -226,9 +226,9 @@ def _level_shift(
     now = np.array([counts.get(level, 0) for level in common])
     if (psi := _significant_psi(before, now, alpha, large_psi)) is None:
         return None
-    moved = int(abs(now / now.sum() - before / before.sum()).argmax())
-    share_now = now[moved] / sum(counts.values())
-    share_before = before[moved] / (profile["rows"] - profile["missing"])
+    shares_now, shares_before = now / sum(counts.values()), before / (profile["rows"] - profile["missing"])
+    moved = int(abs(shares_now - shares_before).argmax())
+    share_now, share_before = shares_now[moved], shares_before[moved]
     text = (
         f'"{name}" has shifted (PSI {psi:.2f}): {percent(share_now)} of its values are "{common[moved]}", '
         f"against {percent(share_before)} in the training table."

@@ -42,6 +42,8 @@ def lookalikes(column: str, labels: Sequence[str]) -> list[str]:
 
 
 def _difference(labels: Sequence[str]) -> str:
+    if len({" ".join(label.split()) for label in labels}) == 1:
+        return "a no-break space"
     plain = all(unicodedata.is_normalized("NFKC", label) for label in labels)
     return "case or a final period" if plain else "the form of their letters"
 

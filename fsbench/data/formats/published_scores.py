@@ -12,6 +12,7 @@ import numpy as np
 
 from fsbench.data.checks.warnings import lookalikes
 from fsbench.data.formats.registry import read_file
+from fsbench.data.parsing.numbers import STRAY_TEXT_REMEDY
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.spec import ReadOptions
 from fsbench.errors import InputError
@@ -69,9 +70,8 @@ def _numbers(table: RawTable, path: Path, ignored: set[int]) -> dict[str, list[f
     columns = {}
     for j, name in enumerate(table.names):
         if j in table.problems and j not in ignored:
-            raise InputError(
-                f"{path}: {table.problems[j].partition(' Mend it')[0]} Mend it, or leave it empty."
-            )
+            cause = table.problems[j].removesuffix(STRAY_TEXT_REMEDY)
+            raise InputError(f"{path}: {cause}Correct it, or leave it empty.")
         if j not in table.levels and np.isfinite(table.values[j]).any():
             metric = "_".join(name.lower().replace("-", " ").split())
             columns[metric] = [float(value) if np.isfinite(value) else None for value in table.values[j]]

@@ -96,7 +96,10 @@ def read_bytes(raw: bytes, suffix: str, options: ReadOptions) -> RawTable:
     text = decode(raw, options.encoding and codecs.lookup(options.encoding).name)
     del raw  # a large file is not held twice
     if "\0" in text:
-        raise InputError("It is not text in UTF-8, UTF-16 or cp1252. Set `encoding`, or name its `format`.")
+        raise InputError(
+            "It holds NUL bytes, so it is not text in UTF-8, UTF-16 or cp1252. Set `encoding`, name its "
+            "`format`, or remove those bytes."
+        )
     if kind == "libsvm":
         from fsbench.data.formats.binary import read_libsvm
 

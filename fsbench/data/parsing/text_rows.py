@@ -8,7 +8,7 @@ import numpy as np
 
 from fsbench.data.parsing.cells import CELLS_PER_CHUNK, Cells, gather_cells
 from fsbench.data.parsing.header import Row, has_no_numbers, header_position, looks_like_data, position_of_row
-from fsbench.data.parsing.numbers import MARKERS, flag_mixed_column, parse_numbers
+from fsbench.data.parsing.numbers import MARKERS, flag_mixed_column, numbers_in, parse_numbers
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.spec import ReadOptions
 from fsbench.errors import InputError
@@ -93,6 +93,8 @@ def _parse_columns(
     flat, decimal = parse_numbers(cells.flat, options.decimal, separator)
     values = cells.by_column(flat)
     absent = cells.among(["", "?", *options.missing], None if options.missing else np.isnan(values))
+    if options.missing:  # a code such as -999 may be written as -999.0
+        absent |= np.isin(values, numbers_in(options.missing, decimal)[0])
     values[absent] = np.nan
     is_text = np.isnan(values) & ~absent
     is_text &= ~cells.among(MARKERS, is_text)

@@ -55,18 +55,27 @@ def aligned_features(
 
 
 def level_codes(table: RawTable, j: int, levels: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Column j as codes into `levels`, and those levels followed by any new ones. 1.0 matches 1."""
+    """Column j as codes into `levels`, and those levels followed by any new ones.
+
+    Spellings that programs choose and users do not are matched: 1.0 with 1, TRUE with True, and a no-break
+    space with a space.
+    """
     column = table.column(j)  # a Dataset may share the table's memory, so only a copy is recoded
     column.make_nominal(0)
     codes = {level: code for code, level in enumerate(levels)}
+    by_form = {_plain_form(level): code for level, code in codes.items()}
     by_number = {number: code for code, number in enumerate(_as_floats(levels)) if not np.isnan(number)}
     extended, per_level = list(levels), []
     for level, number in zip(column.levels[0], _as_floats(column.levels[0]), strict=True):
-        code = codes.get(level, by_number.get(number, len(extended)))
+        code = codes.get(level, by_number.get(number, by_form.get(_plain_form(level), len(extended))))
         if code == len(extended):
             extended.append(level)
         per_level.append(code)
     return column.by_level(0, np.array(per_level, float)), tuple(extended)
+
+
+def _plain_form(level: str) -> str:
+    return level.lower() if level.lower() in ("true", "false") else " ".join(level.split())
 
 
 def _as_floats(labels: Sequence[str]) -> list[float]:

@@ -58,10 +58,10 @@ def decide_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str,
     guessed, numeric = task != CLASSIFICATION and not relabel, j not in table.levels
     if guessed and numeric and _looks_continuous(distinct, sizes):
         reason = (
-            f"It has {len(distinct):,} distinct numbers in {len(values):,} rows; "
-            "if they are classes, set `task` to classification."
+            f"It has {len(distinct):,} distinct numbers; if they are classes, set `task` to classification."
         )
-        return [Notice("note", reason, (name,))]
+        could_be_classes = len(distinct) <= min(MAX_CLASSES, len(values) / 2) or not (distinct % 1).any()
+        return [Notice("note", reason, (name,))] if could_be_classes else []
     most = max(_FEW_LEVELS, len(values) / 2) if guessed and j not in table.declared else MAX_CLASSES
     if len(distinct) > min(most, MAX_CLASSES):
         likely = [table.names[other] for other, levels in table.levels.items() if 1 < len(levels) <= 30]
