@@ -26,16 +26,18 @@ def l1_fit(rows: Dataset, cost: float, seed: int) -> tuple[np.ndarray, np.ndarra
     return sizes, cost * np.maximum.reduceat(abs(slopes).max(axis=0), encoded.starts[:-1])
 
 
-def forest_importances(rows: Dataset, trees: int, seed: int) -> np.ndarray:
-    """Each feature's mean decrease of impurity, summed over a nominal feature's indicators."""
+def forest_importances(rows: Dataset, trees: int, seed: int, regression_share: float = 1 / 3) -> np.ndarray:
+    """Each feature's mean decrease of impurity, summed over a nominal feature's indicators.
+
+    A split tries `regression_share` of the columns for a numeric target, and their square root for classes.
+    """
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     encoded = standardised(rows)
     if rows.classes:
         forest, y = RandomForestClassifier(trees, random_state=seed), rows.y
     else:
-        # A third of the columns at each split is the usual share for regression.
-        forest = RandomForestRegressor(trees, max_features=1 / 3, random_state=seed)
+        forest = RandomForestRegressor(trees, max_features=regression_share, random_state=seed)
         y = unit_range(rows.y[None])[0]  # the trees would stop early on a target of tiny variance
     importances = forest.fit(encoded.train.T, y, _sample_weight(rows)).feature_importances_
     return np.add.reduceat(importances, encoded.starts[:-1])

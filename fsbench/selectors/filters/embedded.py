@@ -1,6 +1,6 @@
 """Rankers that read a fitted model. A nominal column's indicators are scored together."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,6 +9,7 @@ from fsbench.core.capabilities import ANY_TARGET
 from fsbench.core.seeds import integer_seed
 from fsbench.models.estimators import Cost, Trees
 from fsbench.models.screening.fits import forest_importances, l1_fit, linear_fit, standardised
+from fsbench.parameters import AddedLater
 from fsbench.selectors.base import parameters
 from fsbench.selectors.problem import Problem
 from fsbench.selectors.ranker import Ranker, tie_order
@@ -46,9 +47,15 @@ class ForestImportance(_Embedded):
     stochastic = True
 
     trees: Trees = 100
+    convention: Annotated[
+        Literal["r", "sklearn"],
+        Field(description="a regression split tries a third of the columns (`r`) or all (`sklearn`)"),
+        AddedLater("r"),
+    ] = "r"
 
     def _score(self, problem: Problem) -> np.ndarray:
-        return forest_importances(problem.rows, self.trees, integer_seed(problem.seed, "forest"))
+        share = 1.0 if self.convention == "sklearn" else 1 / 3
+        return forest_importances(problem.rows, self.trees, integer_seed(problem.seed, "forest"), share)
 
 
 @parameters
