@@ -7,8 +7,8 @@ import numpy as np
 from fsbench.models.base import SplitScorer
 from fsbench.selectors.inner_cv import InnerValidation, as_batch, parts
 
-# The luckiest of p noise columns raises the score on n rows in proportion to log(p) / n.
-_LUCK = 0.25
+# By chance, the best of p noise columns raises the score on n rows in proportion to log(p) / n.
+_CHANCE_GAIN = 0.25
 
 
 class SoftScore:
@@ -45,7 +45,7 @@ class SoftScore:
 
     def choice(self, tolerance: float, k: int | None) -> np.ndarray:
         """The best of size k; or the smallest within `tolerance` of the best, net of each column's price."""
-        price = _LUCK * np.log(self.inner.n_candidates) / self.inner.data.n_rows
+        price = _CHANCE_GAIN * np.log(self.inner.n_candidates) / self.inner.data.n_rows
         net = {size: value - price * size for size, (value, _) in self._best.items()}
         enough = max(net.values()) - tolerance
         return self._best[k or min(size for size, value in net.items() if value >= enough)][1]
