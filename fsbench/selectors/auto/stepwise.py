@@ -40,7 +40,7 @@ def _search(problem: Problem, score: SoftScore, agreed: Consensus, k: int | None
     if compiled:
         _stepwise(score, prefixes, agreed.order[:usable], k)
         return
-    # Refitting at every step would take hours, so quick classifiers search, and the model scores their subsets.
+    # Refitting at every step would take hours, so quick classifiers search and the model scores.
     score.measure(prefixes)
     for stand_in in ("lda", "knn"):
         proxy = SoftScore(affordable(problem, make_model(stand_in)))
