@@ -91,7 +91,8 @@ def test_a_loss_function_is_minimised_and_recorded_as_one(study):
 
 def test_a_tuned_model_has_its_choice_recorded(study):
     tuned = GridSearchCV(DecisionTreeClassifier(random_state=0), {"min_samples_leaf": [40, 5]}, cv=2)
-    study(models=tuned)
+    changed = study(models=tuned).design.classifiers[0].changed
+    assert changed["estimator"] == "DecisionTreeClassifier(random_state=0)"
     assert [r.tuned for r in read_study([Path("out")]).results.values()] == [{"min_samples_leaf": 5}] * 2
 
 

@@ -72,7 +72,7 @@ def _distinguishing(method: MethodRecord, methods: list[MethodRecord]) -> list[s
     """The parameters that are not at their defaults, or that differ among the variants of one method."""
     own, variants = parameters_of(method), [parameters_of(m) for m in methods if m.name == method.name]
     keys = (key for key in own if key in method.changed or any(v.get(key) != own[key] for v in variants))
-    values = {key: written(own[key]) for key in keys if key not in _PHRASED}
+    values = {key: written(method.changed.get(key, own[key])) for key in keys if key not in _PHRASED}
     return [
         f"{key} = {text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + '…'}"
         for key, text in values.items()

@@ -66,7 +66,8 @@ def _metric_record(metric: Metric, source: str = "") -> MetricRecord:
 
 def _record(recipe: Recipe, resolved: dict[str, Any], defaults: dict[str, Any]) -> MethodRecord:
     """`resolved` holds every parameter that the method runs with, and `defaults` those of its class."""
-    resolved, defaults, plugin = _plain(resolved), _plain(defaults), {}
+    brief, plugin = _plain(resolved, brief=True), {}
+    resolved, defaults = _plain(resolved), _plain(defaults)
     if recipe.plugin:
         imports = {reference: nested.package() for reference, nested in recipe.nested.items()}
         plugin = recipe.plugin.package() | {"defaults": resolved, "imports": imports}
@@ -79,7 +80,7 @@ def _record(recipe: Recipe, resolved: dict[str, Any], defaults: dict[str, Any]) 
         plugin=plugin,
         resolved=resolved,
         changed={
-            key: value for key, value in resolved.items() if key not in defaults or defaults[key] != value
+            key: brief[key] for key in resolved if key not in defaults or defaults[key] != resolved[key]
         },
     )
 
@@ -137,20 +138,31 @@ def _selector_parameters(
     return {key: value for key, value in resolved.items() if key not in unused}, defaults
 
 
-def _plain(value: Any) -> Any:
-    """For JSON, and the same in every process."""
+def _as_call(estimator: Any) -> str:
+    """As in "SVC(C=10)". The estimator's own repr would also print the values of any array that it holds."""
+    defaults = _plain(defaults_of(type(estimator)))
+    changed = {
+        key: value for key, value in defaults_of(estimator).items() if _plain(value) != defaults.get(key)
+    }
+    arguments = (f"{key}={value}" for key, value in _plain(changed, brief=True).items())
+    return f"{type(estimator).__name__}({', '.join(arguments)})"
+
+
+def _plain(value: Any, brief: bool = False) -> Any:
+    """The value as JSON that is the same in every process. If `brief`, estimators are written as calls."""
     if isinstance(value, float) and not math.isfinite(value):
         return repr(value)
     if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_plain(item, brief) for item in value]
     if hasattr(value, "get_params") and not isinstance(value, type):
+        if brief:
+            return _as_call(value)
         value = {"class": type(value).__name__, **value.get_params(deep=False)}
-    if (
-        hasattr(value, "shape") and not isinstance(value, type) and np.size(value) > 100
-    ):  # it may be the user's data
+    # A large array may be the user's data.
+    if hasattr(value, "shape") and not isinstance(value, type) and np.size(value) > 100:
         return f"{type(value).__name__} of shape {value.shape}"
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item, brief) for key, item in value.items()}
     return getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", repr(value))
