@@ -51,9 +51,11 @@ def _draw(axes: Axes, panel: Panel, names: list[str]) -> None:
     if panel.log_across:
         log_across(axes)
         if ticks := {x for series in panel.series if series.style == "line" for x in series.x}:
-            axes.set_xticks(sorted(ticks)[:: len(ticks) // 9 + 1])
+            beyond = [round(max(places))] if max(places) > 1.3 * max(ticks) else []
+            axes.set_xticks([*sorted(ticks)[:: len(ticks) // 9 + 1], *beyond])
     elif not any(isinstance(x, str) for x in places):
-        whole = bool(places) and all(float(x).is_integer() for x in places)
+        joined = [x for series in panel.series if series.style != "dots" for x in series.x]
+        whole = bool(joined) and all(float(x).is_integer() for x in joined)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 2.5, 5, 10], min_n_ticks=1))
     for position, series in enumerate(panel.series):
         style = look(names, series.name)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from fsbench.report.latex.escape import prose
-from fsbench.report.text.phrases import printable
+from fsbench.report.text.phrases import listed_in_full, printable
 from fsbench.store.records import DatasetRecord
 
 # A citation's place in a text. Users' names are made printable, so none can hold these marks.
@@ -114,12 +114,15 @@ def keys_for(topic: str) -> list[str]:
 def bibliography(topics: Iterable[str], datasets: Iterable[DatasetRecord] = ()) -> str:
     used = set(topics)
     entries = [entry.replace("}, ", "},\n  ") for own, _, entry in _library() if own & used]
-    sources = {dataset_topic(record): _source(record) for record in datasets}
-    for key, source in sources.items():
+    sources: dict[str, list[DatasetRecord]] = {}
+    for record in datasets:
+        sources.setdefault(dataset_topic(record), []).append(record)
+    for key, records in sources.items():
         if key and key in used:
+            names = f"Dataset{'s' * (len(records) > 1)} {listed_in_full(record.name for record in records)}"
             # BibTeX counts even escaped braces, and sorts an entry without an author by its `key`.
-            text = prose(re.sub("[{}]", "", source))
+            text, note = (prose(re.sub("[{}]", "", own)) for own in (_source(records[0]), names))
             entries.append(
-                f"@misc{{{key}, key = {{{text}}},\n  howpublished = {{{text}}},\n  note = {{Dataset}}}}\n"
+                f"@misc{{{key}, key = {{{text}}},\n  howpublished = {{{text}}},\n  note = {{{note}}}}}\n"
             )
     return "\n".join(entries)

@@ -19,6 +19,7 @@ def document(comparison: Comparison, title: str, preamble: list[str], body: list
         "\\usepackage{booktabs,graphicx}",
         "\\renewcommand{\\topfraction}{0.9}\\renewcommand{\\textfraction}{0.1}",
         "\\renewcommand{\\floatpagefraction}{0.75}",
+        "\\setlength{\\belowcaptionskip}{4pt}",
         *preamble,
         f"\\title{{{prose(title)}}}\\author{{}}\\date{{}}",
         "\\begin{document}",

@@ -18,7 +18,8 @@ _LINES_PER_FLOAT, _LETTERS_PER_LINE = 53, 55  # of the table and of its note, in
 _LONGEST_CELL, _LONGEST_LABELS = 28, 52  # in letters, past which text is broken into lines
 _MOST_ROWS, _MOST_ROWS_IN_ALL = 400, 1500  # of a section, and of a table's sections together
 _FEWEST_ROWS = 60  # a section is never cut to fewer
-_MARKS = {"": "", "+": "$^+$", "−": "$^-$", "≈": r"$^\approx$"}
+_NO_MARK = " "  # leaves room for a mark, so that a column's digits line up
+_MARKS = {_NO_MARK: r"$^{\phantom{+}}$", "+": "$^+$", "−": "$^-$", "≈": r"$^\approx$"}
 _HEAD = (
     "% Needs \\usepackage{booktabs}. With graphicx a wide table shrinks to the line; without, it overhangs.\n"
 )
@@ -86,7 +87,7 @@ def as_latex(table: Table, columns: int | None = None) -> str:
 
 def _panels(section: Section, roomy: float, widest: float, room: int, most_rows: int) -> list[_Panel]:
     rows = [row for row, shown in zip(section.rows, section.leading(most_rows), strict=True) if shown]
-    shown = [list(map(Shown, section.header)), *rows, *section.footer]
+    shown = [list(map(Shown, section.header)), *_with_room_for_marks([*rows, *section.footer])]
     n_labels = min(section.n_labels, len(section.header))
     longest = [min(_LONGEST_CELL, _LONGEST_LABELS // max(n_labels, 1))] * n_labels
     longest += [_LONGEST_CELL] * (len(section.header) - n_labels)
@@ -112,6 +113,15 @@ def _panels(section: Section, roomy: float, widest: float, room: int, most_rows:
             layout = "".join(aligned[j] for j in group)
             panels.append(_Panel(section.title, layout, parts, sum(widths[j] for j in group)))
     return panels
+
+
+def _with_room_for_marks(rows: list[list[Shown]]) -> list[list[Shown]]:
+    if not (marked := {j for row in rows for j, cell in enumerate(row) if cell.mark}):
+        return rows
+    return [
+        [cell._replace(mark=cell.mark or _NO_MARK) if j in marked else cell for j, cell in enumerate(row)]
+        for row in rows
+    ]
 
 
 @lru_cache(2**14)

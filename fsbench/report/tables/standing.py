@@ -80,6 +80,9 @@ def _note(standing: Standing) -> str:
         "Outside the sweep's sizes, those scores are rough estimates.": any(
             row.outside_sweep for row in standing.rows
         ),
+        "Decoys are counted on the datasets that have them.": any(
+            row.decoys is not None for row in standing.rows
+        ),
         "A selector that ran on fewer datasets is ranked on those alone, and its other figures are means "
         "over those alone.": len({row.datasets for row in standing.rows}) > 1,
         "Keeping all features is the baseline, and is not ranked.": standing.baseline,

@@ -120,6 +120,8 @@ def _definition(metric: MetricRecord) -> str:
 def _tests(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str]:
     if comparison.is_sweep:
         yield "The standing is each selector's rank, averaged over subset sizes, models and datasets."
+        if any(block.k and block.own_size - {comparison.control("all")} for block in comparison.blocks):
+            yield "A selector with its own size is ranked against its rivals' scores at that size."
     if len(records) > 1:
         test = comparison.options.post_hoc
         diagram = "" if test == "wilcoxon" else f" The diagram of ranks uses {TEST_TITLES[test]}{cite(test)}."

@@ -86,6 +86,10 @@ def _sizes(comparison: Comparison, records: list[DatasetRecord]) -> Iterator[str
 
     if sized := [record for record in records if record.name in sizes]:
         yield f"Selectors that take a subset size k were run with {_per_dataset(sized, describe)}."
+    own_size = set().union(*(block.own_size for block in comparison.blocks)) - {comparison.control("all")}
+    if sized and own_size:
+        names = listed_in_full(selector for selector in comparison.selectors if selector in own_size)
+        yield f"These values of k do not apply to {printable(names)}."
     if capped := [r.name for r in sized if any(_is_capped(k, r) for k in sizes[r.name])]:
         yield f"On {printable(listed_in_full(capped))}, k was capped at the number of features."
 
@@ -107,7 +111,7 @@ def _inner_folds(comparison: Comparison, design: Design, records: list[DatasetRe
         rows = "the same splits that score them" if comparison.optimistic else f"{folds} inner folds"
         return f"{measures[lead_metric(design, record)].title} over {rows}"
 
-    yield f"Any search or choice of size optimised {_per_dataset(records, describe)}."
+    yield f"Selectors that score subsets with a model optimised {_per_dataset(records, describe)}."
 
 
 def _rules(record: DatasetRecord) -> str:

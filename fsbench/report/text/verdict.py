@@ -163,8 +163,8 @@ def against_the_rest(order: list[str], winners: set[tuple[str, str]], test: str)
         f"{in_quotes(best)} {finding} significantly better than {in_quotes(second)} "
         f"({test} with Holm's adjustment, 5% level)."
     )
-    below = [selector for selector in others if (best, selector) in winners]
-    level = [selector for selector in others if selector not in below]
+    below = [in_quotes(selector) for selector in others if (best, selector) in winners]
+    level = [in_quotes(selector) for selector in others if (best, selector) not in winners]
     if below and not level:
         yield f"It is significantly better than {joined(below) if len(below) < 3 else 'all of the others'}."
     elif below and len(below) <= _MOST_NAMED:
@@ -185,7 +185,7 @@ def _against_controls(
     for name, meaning in _CONTROLS.items():
         if (control := comparison.control(name)) in tested:
             better = joined((in_quotes(s) for s in selectors if (s, control) in winners), _MOST_NAMED)
-            losers = joined((s for s in selectors if (control, s) in winners), _MOST_NAMED)
+            losers = joined((in_quotes(s) for s in selectors if (control, s) in winners), _MOST_NAMED)
             worse = f"; {losers} did significantly worse" if losers else ""
             yield f"{better or 'No selector'} did significantly better than {meaning}{worse}."
 
@@ -242,4 +242,5 @@ def _cost(comparison: Comparison, block: Block, metric: str, order: list[str]) -
 def _decoys(block: Block, best: str) -> Iterator[str]:
     entries = (block.entries.get((dataset, best)) for dataset in block.datasets)
     if shares := [(entry.decoy_counts > 0).mean() for entry in entries if entry and entry.record.decoys]:
-        yield f"{in_quotes(best)} kept a decoy in {sum(shares) / len(shares):.0%} of its subsets."
+        share = sum(shares) / len(shares)
+        yield f"On the datasets with decoys, {in_quotes(best)} kept a decoy in {share:.0%} of its subsets."
