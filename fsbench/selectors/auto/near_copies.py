@@ -44,14 +44,8 @@ def copies_last(problem: Problem, order: np.ndarray) -> DistinctOrder:
     return DistinctOrder(np.r_[order[~is_last], demoted], max(int((~is_last).sum()), 1))
 
 
-def shared_variance(rows: Dataset, random: np.random.Generator) -> np.ndarray:
-    """The squared association of every two columns, from 0 to 1, on a sample of the rows."""
-    sample = rows.take(np.flatnonzero(row_sample(rows, _MOST_ROWS, random))).dense()
-    return _squared_associations(_bases(sample), rows.n_levels > 0).clip(0, 1)
-
-
 def _repeats_earlier(rows: Dataset) -> np.ndarray:
-    bases = _bases(rows)
+    bases = [_basis(column, levels > 0) for column, levels in zip(rows.columns, rows.n_levels, strict=True)]
     is_close = _squared_associations(bases, rows.n_levels > 0) >= NEAR_COPY**2
     responses = rows.outcome.robust_responses()
     responses = responses - responses.mean(axis=1, keepdims=True)
@@ -60,10 +54,6 @@ def _repeats_earlier(rows: Dataset) -> np.ndarray:
         earlier = np.flatnonzero(is_close[later, :later] & ~repeats[:later])
         repeats[later] = any(_adds_nothing(bases[j], bases[later], responses) for j in earlier)
     return repeats
-
-
-def _bases(rows: Dataset) -> list[np.ndarray]:
-    return [_basis(column, levels > 0) for column, levels in zip(rows.columns, rows.n_levels, strict=True)]
 
 
 def _basis(column: np.ndarray, is_nominal: bool) -> np.ndarray:

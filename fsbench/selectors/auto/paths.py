@@ -16,7 +16,6 @@ from fsbench.models.base import Model
 from fsbench.models.boosting import LightGBM
 from fsbench.models.lasso import lasso_path
 from fsbench.models.linear import Linear
-from fsbench.selectors.auto.near_copies import shared_variance
 from fsbench.selectors.auto.row_budget import row_sample
 from fsbench.selectors.boosted.base import constant_to_trees
 from fsbench.selectors.problem import Problem
@@ -30,7 +29,7 @@ OnProgress = Callable[[float], None]  # takes the share of a step's work that is
 _VALIDATION_SHARE = 0.25
 _VALIDATION_OUTPUTS, _MOST_REPEATS = 600, 3  # a short table is split several times at each step
 _MOST_LASSO_COLUMNS = 200
-_FEW_COLUMNS = 40  # from here down, the steps are smaller and the columns' overlap counts
+_FEW_COLUMNS = 40  # from here down, the steps of elimination are smaller
 _CELLS_PER_STEP = 4_000_000
 
 
@@ -98,10 +97,7 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray, progres
             scorer = quick.scorer(quick.view(Fold.cut(narrow, _validation_split(narrow, random))), seed)
             assert isinstance(scorer, AdditiveScorer)
             importances[left] += _importances(scorer)[len(rows.kept) :]
-        merits = importances[left]
-        if size <= _FEW_COLUMNS:
-            merits = _net_of_overlap(merits, shared_variance(narrow, problem.random("overlap")))
-        order[:size] = left[np.argsort(-merits, kind="stable")]
+        order[:size] = left[np.argsort(-importances[left], kind="stable")]
         importances /= 2  # earlier steps still count, which steadies the order
         size = min(ceil(size * (0.5 if size > _FEW_COLUMNS else 0.7)), size - 1)
         progress(1 - log(size) / log(first_size))
@@ -140,14 +136,3 @@ def _importances(scorer: AdditiveScorer) -> np.ndarray:
         rises = (scorer.losses(margins - contributions[start : start + step]) - losses) * shares
         importances.append(rises.sum(axis=1) + rises.std(axis=1) * np.sqrt(len(shares)))
     return np.concatenate(importances)
-
-
-def _net_of_overlap(importances: np.ndarray, shared: np.ndarray) -> np.ndarray:
-    """Each importance, less the share of the column's variance that a more important column holds.
-
-    A refitted model would win that share back. The first rows of `shared` are the columns always kept.
-    """
-    n_kept = len(shared) - len(importances)
-    ranks = np.argsort(np.argsort(-np.r_[np.full(n_kept, np.inf), importances], kind="stable"))
-    overlaps = np.where(ranks < ranks[:, None], shared, 0).max(axis=1)[n_kept:]
-    return importances - overlaps * np.maximum(importances, 0)

@@ -19,7 +19,7 @@ _MARGINS_TO_RULE_OUT = 2
 class Margins(NamedTuple):
     """The losses that a list may have, as shares of the best score's gain over guessing."""
 
-    recommended: float = 0.02
+    recommended: float = 0.025
     cautious: float = 0.005
 
 
