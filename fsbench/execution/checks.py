@@ -12,6 +12,7 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Splitter
 from fsbench.errors import InputError
 from fsbench.execution.recipes import ModelRecipe, SelectorRecipe
+from fsbench.selectors.command import ExternalCommand
 from fsbench.selectors.controls import AllFeatures
 from fsbench.selectors.sizes import Size
 
@@ -45,7 +46,13 @@ def refusals(
         try:
             check_abilities(method, label, dataset, width)
         except InputError as error:
-            found.setdefault(label, f"{dataset.name}: {error}")
+            is_undeclared = isinstance(method, ExternalCommand) and dataset.task not in method.serves
+            advice = (
+                f" If the program takes such a target, add `tasks: [{dataset.task}]`."
+                if is_undeclared
+                else ""
+            )
+            found.setdefault(label, f"{dataset.name}: {error}{advice}")
     return found
 
 

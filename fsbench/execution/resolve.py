@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fsbench.errors import InputError
-from fsbench.execution.plugins.commands import Program
+from fsbench.execution.plugins.commands import SCRIPT_ENDINGS, Program
 from fsbench.execution.plugins.loading import Plugin
 from fsbench.execution.plugins.nested_imports import find_nested, inside
 from fsbench.execution.recipes import CommandRecipe, MetricRecipe, ModelRecipe, Recipe, SelectorRecipe
@@ -67,6 +67,11 @@ def locate_selector(given: Any, folder: Path) -> Located:
         raise InputError(
             f'"{located.name}" makes new features or rows, and fsbench only selects among the given columns. '
             "To use it after selection, make it a step of a Pipeline, and give that as the model."
+        )
+    if located.name.lower().endswith(SCRIPT_ENDINGS):
+        raise InputError(
+            f'"{located.name}" is a file. Name the function or class in a Python file, as in "mine:score". '
+            "In a study, run any other script as a command, as in {command: [Rscript, mine.R]}."
         )
     name = selector_name(located.name)
     return Located(name, name, None if name in SELECTORS else Plugin.find(registered_plugins()[name], folder))

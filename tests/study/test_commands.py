@@ -59,6 +59,15 @@ def test_a_command_that_fails_says_why_and_the_others_finish(study):
     assert '"Loading..."' in errors["chats"] and "standard error" in errors["chats"]
 
 
+def test_a_command_that_declares_survival_gets_the_event_and_then_the_time(study):
+    code = "import sys; *names, event, time = open(sys.argv[1]).readline().split(','); print(names[0])"
+    entry = {"command": [*PYTHON, "-c", f"{code}; assert (event, time.strip()) == ('relapsed', 'months')"]}
+    config = {"datasets": "example:relapse?rows=100", "models": "linear"}
+    with pytest.raises(InputError, match=r"add `tasks: \[survival\]`"):
+        study(entry, **config)
+    assert study(entry | {"tasks": "survival"}, **config)["error"].tolist() == ["", ""]
+
+
 def test_a_command_cannot_depend_on_the_data_file(study):
     with pytest.raises(InputError, match="would show it the test rows"):
         study({"command": [*PYTHON, "-c", "", "t.csv"]})

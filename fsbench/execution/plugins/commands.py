@@ -11,7 +11,7 @@ from fsbench.errors import InputError
 from fsbench.execution.plugins.nested_imports import inside
 
 MAX_BYTES = 50_000_000
-_SCRIPT_ENDINGS = (".r", ".py", ".m", ".jl", ".sh", ".jar", ".js", ".pl", ".rb")
+SCRIPT_ENDINGS = (".r", ".py", ".m", ".jl", ".sh", ".jar", ".js", ".pl", ".rb")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _program(word: str, folder: Path) -> tuple[str, bool]:
 def _is_file_argument(word: str, folder: Path) -> bool:
     if os.path.isfile(_path(word, folder)):
         return True
-    if word.lower().endswith(_SCRIPT_ENDINGS) and " " not in word and not word.startswith("-"):
+    if word.lower().endswith(SCRIPT_ENDINGS) and " " not in word and not word.startswith("-"):
         raise InputError(f"There is no file {_path(word, folder)}.")
     return False
 

@@ -28,6 +28,8 @@ def read(entry: Entry, hint: Any) -> Any:
             limits = schema.get("anyOf", [schema])[0]
             most = f"to {limits['maximum']}" if "maximum" in limits else "or more"
             expected = f"a whole number, {limits.get('minimum', 0)} {most}"
+        if kind is float and not expected and error.errors()[0]["type"] == "float_parsing":
+            expected = "a number"
         if not expected:
             entry.fail(error.errors()[0]["msg"].removeprefix("Value error, ").rstrip(".") + ".")
         entry.fail(f"Expected {expected}" + (f', not "{entry.typed}".' if entry.typed else "."))

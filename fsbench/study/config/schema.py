@@ -114,6 +114,8 @@ def _read_cv(entry: Entry | None, inherited: dict[str, Any]) -> dict[str, Any]:
         entry.fail(
             "Give explicit splits as `cv: {column: NAME}`, or import them: `cv: {import: MODULE:NAME}`."
         )
+    if answer := unsupported(entry.typed):
+        entry.fail(answer)
     given = (
         read_fields(_Splitting, entry.fields([*annotations(_Splitting), "import"]))
         if entry.is_mapping

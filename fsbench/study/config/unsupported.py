@@ -19,7 +19,9 @@ _ANSWERS = {
         *("standardise", "normalize", "normalise", "impute", "imputer", "imputation", "resample"),
         *("resampling", "sampler", "smote", "oversample", "undersample", "classweight"),
     ),
-    _OWN_SPLITTER: ("shuffle", "stratify", "stratified", "bootstrap", "leaveoneout", "gap", "embargo"),
+    _OWN_SPLITTER: ("shuffle", "stratify", "stratified", "bootstrap", "leaveoneout", "loo", "gap", "embargo"),
+    "Selection is always nested in the splits. `inner_folds` sets the number of inner folds.": ("nested",),
+    "Write it as `metric: NAME`.": ("scoring", "scorer"),
     "fsbench does not support costs of features. A dataset's `max_k` and `column_groups` limit a subset.": (
         *("cost", "costs", "featurecosts"),
     ),

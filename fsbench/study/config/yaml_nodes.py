@@ -113,7 +113,8 @@ class Entry:
         found, others = self.split(known)
         for typed, entry in others.items():
             if elsewhere and (key := match_name(typed, elsewhere)):
-                entry.fail(f"`{key}` belongs {elsewhere[key]}.")
+                lacking = unsupported(entry.typed) if key == "task" else None
+                entry.fail(lacking or f"`{key}` belongs {elsewhere[key]}.")
             advice = "Put a space after the colon." if ":" in typed else unsupported(typed)
             entry.fail(f'There is no key "{typed}". {advice or suggest(typed, known)}')
         return found
