@@ -145,7 +145,7 @@ def test_a_dry_run_counts_and_warns_but_writes_nothing(cli):
 
 def test_a_dry_run_says_when_no_two_selectors_could_differ(cli):
     config = SMALL | {"datasets": ["sklearn:iris", "sklearn:wine"], "selectors": [*SMALL["selectors"], "all"]}
-    assert "With 2 datasets, no two of the 3" in cli("run", written(config, "c.yaml"), "--dry-run").stdout
+    assert "With 2 datasets, no two of the 4" in cli("run", written(config, "c.yaml"), "--dry-run").stdout
 
 
 def test_the_papers_methods_run_on_real_data(real_data, tmp_path):

@@ -43,12 +43,13 @@ def power_note(design: Design) -> str | None:
     """A sentence, if the study has too few datasets for any test across them to find a difference."""
     counts = Counter(record.task for record in design.datasets if not record.error)
     test = ReportOptions(**design.report).post_hoc
-    # The standing leaves out the control that keeps every column, so it needs the fewest datasets.
-    ranked = max(
-        sum(selector.name != AllFeatures.name for selector in design.selectors), min(len(design.selectors), 2)
-    )
+    # The standing leaves out the control that keeps every column, so it may need fewer datasets.
+    ranked = max(sum(selector.name != AllFeatures.name for selector in design.selectors), 2)
     # Each kind of target has its own metrics, and so its own tests.
-    notes = {task: too_few_datasets(count, ranked, test) for task, count in counts.items()}
+    notes = {
+        task: too_few_datasets(count, ranked, test) and too_few_datasets(count, len(design.selectors), test)
+        for task, count in counts.items()
+    }
     if len(notes) == 1:
         return next(iter(notes.values()))
     return "\n".join(f"{task.capitalize()}: {note}" for task, note in notes.items() if note) or None
