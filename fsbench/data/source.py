@@ -18,7 +18,7 @@ from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.roles.align import aligned_features, find_columns
 from fsbench.data.roles.assign import assign_roles
 from fsbench.data.roles.external import external_rows, name_like
-from fsbench.data.spec import DataSpec
+from fsbench.data.spec import AbsentSheetError, DataSpec
 from fsbench.errors import InputError
 
 
@@ -124,7 +124,11 @@ class Source:
         "note" concern the one feature that they name. The others, "shared_rows", "shared_groups",
         "not_later", "target" and "warning", concern the whole table.
         """
-        train, table = self.dataset(), test._table
+        train = self.dataset()
+        try:
+            table = test._table
+        except AbsentSheetError:  # `sheet` was meant for the training table's workbook
+            table = replace(test, spec=replace(test.spec, read=replace(test.spec.read, sheet=None)))._table
         try:
             name_like(table, self._table, train)
             return external_rows(table, self._table, train, self.spec.positive is not None)

@@ -12,6 +12,10 @@ from fsbench.errors import InputError
 _AMOUNT = re.compile(r"(?P<count>\d{1,9})|(?P<number>\d{0,9}[.,]?\d{1,20}) ?(?P<percent>%)?")
 
 
+class AbsentSheetError(InputError):
+    """The workbook has no sheet of the name that `ReadOptions.sheet` gives."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """Overrides for how a file is read. None leaves the choice to the reader."""
@@ -63,9 +67,8 @@ class DataSpec:
     categorical: tuple[str, ...] = ()
     group: str | None = None
     always_keep: tuple[str, ...] = ()
-    task: Literal["classification", "regression", "survival"] | None = (
-        None  # None leaves it to the target's values
-    )
+    # None leaves it to the target's values
+    task: Literal["classification", "regression", "survival"] | None = None
     time: str | None = None
     weight: str | None = None
     labels: str | None = None  # a file that holds the target, by sample name
@@ -75,9 +78,8 @@ class DataSpec:
     read: ReadOptions = ReadOptions()
     folder: Path = Path()  # where a relative path starts
     event: str | None = None  # makes the task survival, and the target the follow-up time
-    positive: str | None = (
-        None  # the value of `event` that means the event, or the class to tell from the rest
-    )
+    # The value of `event` that means the event, or the class to tell from the rest
+    positive: str | None = None
     fold_column: str | None = None
     max_k: Annotated[int, Field(ge=1)] | None = None
     max_correlation: (

@@ -9,7 +9,7 @@ import pytest
 from fsbench.data.checks.profiles import profile_columns
 from fsbench.data.source import Source
 from fsbench.data.sources.examples import load_example
-from fsbench.data.spec import DataSpec
+from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
 
 TRAIN, LATER = load_example(rows=600), load_example(rows=400, seed=5)
@@ -204,3 +204,14 @@ def test_a_comparison_leaves_the_later_tables_dataset_alone():
     before = later.dataset().columns.copy()
     later.differences(profile_columns(source(TRAIN, categorical=("age",)).dataset()))
     np.testing.assert_array_equal(later.dataset().columns, before)
+
+
+def test_a_test_workbook_may_call_its_sheet_otherwise(tmp_path):
+    TRAIN[:60].to_excel(tmp_path / "a.xlsx", sheet_name="Q1", index=False)
+    LATER[:40].to_excel(tmp_path / "b.xlsx", sheet_name="Q2", index=False)
+    train, test = (
+        Source(DataSpec(str(tmp_path / name), read=ReadOptions(sheet="Q1"))) for name in ("a.xlsx", "b.xlsx")
+    )
+    np.testing.assert_array_equal(train.test_rows(test).columns[0], LATER["age"][:40])
+    with pytest.raises(InputError, match='no sheet "Q1"'):
+        test.dataset()

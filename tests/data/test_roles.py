@@ -105,7 +105,7 @@ def test_periods_and_clock_times(load, times):
         (["13/02/2024", "02/13/2024", "14/02/2024"], '"02/13/2024" in row 3'),
         (["2024-01-01", "soon", "2024-01-03"], '"soon" in row 3'),
         (["March 5", "March 6", "May 1"], "no date"),
-        (["2024-01-01", None, "2024-01-03"], "missing is in row 3"),
+        (["2024-01-01", None, "2024-01-03"], "missing value.*first in row 3"),
         (["23-12-28", "24-01-02", "23-11-29"], "ambiguous: the day or the year"),
         ([5, 5, 5], "one time only"),
     ],
@@ -130,7 +130,7 @@ def test_rows_of_no_weight_are_left_out_and_counted(load):
 
 
 @pytest.mark.parametrize(
-    "last, cause", [(-1, "-1 in row 4.*negative"), (None, "missing is in row 4"), ("a", '"a"')]
+    "last, cause", [(-1, "-1 in row 4.*negative"), (None, "missing value.*first in row 4"), ("a", '"a"')]
 )
 def test_a_weight_that_is_none_is_refused(load, last, cause):
     with pytest.raises(InputError, match=cause):
@@ -231,3 +231,8 @@ def test_a_lazy_frame_is_collected_and_several_targets_are_refused_as_such():
     for target in (["b", "y"], frame.select("a", "b")):
         with pytest.raises(InputError, match="one target at a time"):
             Source(DataSpec("t"), data=frame, target=target).dataset()
+
+
+def test_targets_that_are_separated_by_a_comma_are_refused_as_several(load):
+    with pytest.raises(InputError, match="one target at a time"):
+        load("a,b,c\n1,2,3\n4,5,7\n", target="b, c")

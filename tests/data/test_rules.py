@@ -65,7 +65,7 @@ def test_training_rows_of_a_fold_column_are_never_tested(train, test):
 
 
 def test_a_fold_column_that_cannot_split_or_that_splits_groups_is_named():
-    for folds, message in ((1, "does not split"), ([None, 1, 2] * 100, "no value in the fold column")):
+    for folds, message in ((1, "does not split"), ([None, 1, 2] * 100, "missing value in the fold column")):
         with pytest.raises(InputError, match=message):
             read(TABLE.assign(fold=folds), fold_column="fold")
     data = read(TABLE.assign(fold=np.arange(300) % 2), fold_column="fold", group="region")

@@ -155,3 +155,13 @@ def test_roles_may_come_as_values_apart_from_the_table():
     values = {"event": SEEN, "group": frame["site"], "weight": frame["w"].tolist()}
     apart = Source(DataSpec("t", target="days"), data=TABLE[["a", "b", "days"]], role_values=values)
     assert apart.dataset().checksum == read(frame, group="site", weight="w").checksum
+
+
+def test_another_endpoint_is_a_suspect_when_the_event_is_the_target():
+    frame = TABLE.rename(columns={"days": "dtime", "status": "death"})
+    frame = frame.assign(rtime=frame["dtime"] / 2, recur=np.arange(120) % 2)
+    assert sorted(columns_of(read(frame, target="death", event=None), "leak")) == [
+        ("dtime",),
+        ("recur",),
+        ("rtime",),
+    ]

@@ -116,7 +116,8 @@ def _target_is_the_event(dataset: Dataset, states: np.ndarray) -> list[Notice]:
     time = max(times, key=lambda name: (_affinity(name, event), _time_strength(name)))
     harm = "Read as classes, a row that was followed only briefly counts as one that never had the event."
     reason = "it looks like a follow-up time, which ends when the event happens"
-    return [_censored(time, event, harm), *(leak_notice([name], reason) for name in times)]
+    other_flags = _other_event_flags(dataset) if len(times) > 1 else []
+    return [_censored(time, event, harm), *(leak_notice([name], reason) for name in times), *other_flags]
 
 
 def _target_is_the_time(dataset: Dataset) -> list[Notice]:
@@ -139,17 +140,18 @@ def _target_is_the_time(dataset: Dataset) -> list[Notice]:
 def _other_endpoints(dataset: Dataset) -> list[Notice]:
     """A second outcome, such as relapse beside death, whose follow-up mostly ends on the same day."""
     distinct = len(np.unique(dataset.y))
-    notices, times = [], []
+    notices = []
     for name, levels, column in zip(dataset.feature_names, dataset.levels, dataset.columns, strict=True):
         same = column == dataset.y
         if levels is None and same.mean() >= 0.25 and len(np.unique(column[same])) >= max(10, distinct / 5):
-            times.append(name)
-            reason = (
-                f"it equals the follow-up time in {same.mean():.0%} of the rows, as another "
-                "endpoint's time does"
-            )
+            reason = f"it equals the follow-up time in {same.mean():.0%} of the rows, like a second endpoint"
             notices.append(leak_notice([name], reason))
-    for name, column in zip(dataset.feature_names, dataset.columns, strict=True) if times else ():
+    return notices + _other_event_flags(dataset) if notices else []
+
+
+def _other_event_flags(dataset: Dataset) -> list[Notice]:
+    notices = []
+    for name, column in zip(dataset.feature_names, dataset.columns, strict=True):
         is_named_so = _event_strength(name) == 2 or re.match(rf"({_ENDPOINTS})\b", " ".join(_words(name)))
         if is_named_so and _could_be_events(column):
             notices.append(leak_notice([name], "it looks like the event flag of another endpoint"))

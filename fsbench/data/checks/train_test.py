@@ -14,8 +14,7 @@ from fsbench.data.checks.profiles import (
 )
 from fsbench.names import quoted
 
-# Most metrics move with the class shares or the target's spread, so a smaller change matters than in a
-# feature.
+# Most metrics move with the class shares or the target's spread, so the limit is lower than a feature's.
 _LARGE_TARGET_PSI = 0.1
 _MOST_SPARSE_COLUMNS = 2000
 _LEAST_SHARED = 0.01  # of the test rows; fewer cannot move a score
@@ -101,9 +100,8 @@ def shared_group_notices(name: str, train: set[str], test: list[str | None]) -> 
         return []
     groups = sorted(set(filter(None, shared)))
     text = (
-        f'{len(groups):,} group(s) of "{name}", with {len(shared):,} of the {len(test):,} test '
-        "rows, are also "
-        f"in the training table: {quoted(groups)}. The test score is too high for new groups."
+        f'{len(groups):,} group(s) of "{name}", with {len(shared):,} of the {len(test):,} test rows, are '
+        f"also in the training table: {quoted(groups)}. The test score is too high for new groups."
     )
     return [Notice("shared_groups", text)]
 

@@ -73,9 +73,8 @@ def suspicions_of(dataset: Dataset) -> list[Notice]:
         kind = _id_kind(dense_column(dataset, j), dataset, name, nominal) if may_identify else None
         if kind and not (kind == "repeats" and dataset.groups is not None):
             found[kind].append(name)
-        if (
-            kind
-        ):  # an id's values follow the target wherever rows were sorted by it, so only its missingness counts
+        if kind:
+            # In a table sorted by the target, an id's values follow it too. So only missingness counts.
             seen = np.where(np.isnan(seen), np.nan, 0.0)
         if evidence := leak_evidence(seen, nominal, sample):
             leaks.setdefault(evidence, []).append(name)

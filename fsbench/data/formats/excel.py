@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fsbench.data.limits import MAX_CELLS, check_bytes
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.parsing.text_rows import table_from_rows
-from fsbench.data.spec import ReadOptions
+from fsbench.data.spec import AbsentSheetError, ReadOptions
 from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 
@@ -60,7 +60,7 @@ def _named(typed: str, names: list[str]) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if name := match_name(typed, names) or by_number.get(typed):
         return name
-    raise InputError(f'There is no sheet "{typed}". {suggest(typed, names)}')
+    raise AbsentSheetError(f'There is no sheet "{typed}". {suggest(typed, names)}')
 
 
 def _as_text(cell: object) -> str:

@@ -10,15 +10,12 @@ from fsbench.data.formats.frames import table_from_frame, table_from_matrix
 from fsbench.data.parsing.raw_table import RawTable
 from fsbench.data.roles.assign import Reading, assign_roles
 from fsbench.data.roles.join_labels import join_labels
+from fsbench.data.roles.target import ONE_TARGET
 from fsbench.data.spec import DataSpec, ReadOptions
 from fsbench.errors import InputError
 from fsbench.names import quoted
 
 _ARGUMENTS = {"weight": "sample_weight", "group": "groups"}  # scikit-learn's names for these roles
-_ONE_TARGET = (
-    "fsbench selects for one target at a time, so run it once for each. For a time-to-event outcome, name "
-    "the follow-up time as the target, and the other column as `event`."
-)
 
 
 def as_frame(data: Any) -> pd.DataFrame | None:
@@ -92,7 +89,7 @@ def _attach_target(table: RawTable, target: Any, frame: pd.DataFrame | None) -> 
         names = list(map(str, target))
         if len(names) == 1:
             raise InputError(f'The target is a list. Give the name of its column alone, as "{names[0]}".')
-        raise InputError(f"The target lists several columns, {quoted(names)}. {_ONE_TARGET}")
+        raise InputError(f"The target lists several columns, {quoted(names)}. {ONE_TARGET}")
     table.targets = [append_column(table, target, "y", frame)]
     table.attached["target"] = len(table.names) - 1
 
@@ -147,7 +144,7 @@ def _as_series(values: Any, role: str) -> pd.Series:
     # NumPy would turn a NaN in a list of text into "nan".
     array = np.asarray(values, object if isinstance(values, list | tuple) else None)
     if array.ndim == 0 or array.size != len(array):
-        remedy = f" {_ONE_TARGET}" if role == "y" and array.ndim == 2 and len(array) > 1 else ""
+        remedy = f" {ONE_TARGET}" if role == "y" and array.ndim == 2 and len(array) > 1 else ""
         raise InputError(f"{role} needs one value per row, but has the shape {array.shape}.{remedy}")
     return pd.Series(array.ravel())
 

@@ -67,7 +67,7 @@ def read_file(path: Path, options: ReadOptions) -> RawTable:
             raise InputError(f"{suffix} files are not read. Save the table as CSV or Parquet.")
         return read_bytes(_unpacked(path, member), suffix, options)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise type(error)(f"{path}: {error}") from None
     except Exception as error:  # each format's library raises its own errors for a damaged file
         cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
         raise InputError(

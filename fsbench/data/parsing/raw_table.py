@@ -35,9 +35,8 @@ class RawTable:
     values: Any
     levels: dict[int, tuple[str, ...]] = field(default_factory=dict)
     declared: set[int] = field(default_factory=set)  # the columns that the file declares nominal
-    unusable: dict[int, str] = field(
-        default_factory=dict
-    )  # columns that cannot be features, and why, such as "dates"
+    # Columns that cannot be features, and why, such as "dates"
+    unusable: dict[int, str] = field(default_factory=dict)
     problems: dict[int, str] = field(default_factory=dict)  # errors, unless dropped or called categorical
     remarks: dict[int, str] = field(default_factory=dict)  # warnings, if the column is used
     spelling: Callable[[int], np.ndarray] | None = None  # a numeric column's cells as they were typed
@@ -48,15 +47,13 @@ class RawTable:
     row_names: list[str] | None = None
     row_numbers: Sequence[int] | None = None  # in the file
     repeats: dict[int, int] = field(default_factory=dict)  # a renamed column, and the first of its name
-    roles: dict[str, str] = field(
-        default_factory=dict
-    )  # the event, group, time or weight that the source declares
+    # The event, group, time or weight that the source declares
+    roles: dict[str, str] = field(default_factory=dict)
     task: str | None = None  # of the declared target
     targets: list[str] = field(default_factory=list)  # as the source declares them
     needs_target: bool = False  # whether the last column would be a poor guess
-    ignored: list[str] = field(
-        default_factory=list
-    )  # the columns that the source declares not to be features
+    # The columns that the source declares not to be features
+    ignored: list[str] = field(default_factory=list)
     sparse: bool = False  # whether an absent column is all zeros
     relevant: tuple[tuple[str, ...], ...] = ()
     origin: dict[str, str] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from fsbench.data.roles.features import check_magnitudes, usable_features
 from fsbench.data.roles.rows import fold_codes, group_codes, row_weights, time_ranks, used_rows
 from fsbench.data.roles.rules import resolve_rules
 from fsbench.data.roles.survival import check_outcomes, event_flags, read_events, read_follow_up
-from fsbench.data.roles.target import against_the_rest, decide_task, label_warnings, target_values
+from fsbench.data.roles.target import ONE_TARGET, against_the_rest, decide_task, label_warnings, target_values
 from fsbench.data.sources.decoys import with_decoys
 from fsbench.data.spec import DataSpec
 from fsbench.errors import InputError
@@ -41,6 +41,10 @@ class Reading(NamedTuple):
 def find_column(table: RawTable, typed: str, role: str) -> int:
     name = match_name(typed, table.names) or match_name(typed.strip(), table.names)
     if name is None:
+        listed = [match_name(part.strip(), table.names) for part in typed.split(",")]
+        if all(listed):
+            remedy = ONE_TARGET if role == "target" else "It takes one column."
+            raise InputError(f'`{role}` lists several columns, "{typed}". {remedy}')
         raise InputError(f'There is no column "{typed}" for `{role}`. {suggest(typed, table.names)}')
     return table.names.index(name)
 
@@ -206,8 +210,7 @@ def _default_target(table: RawTable, taken: set[int]) -> int:
     if len(table.targets) > 1:
         raise InputError(
             f"It declares several targets: {quoted(table.targets)}. Multi-label and multi-output "
-            "selection are "
-            "not supported. Choose one with `target`."
+            "selection are not supported. Choose one with `target`."
         )
     if table.targets:
         return find_column(table, table.targets[0], "target")

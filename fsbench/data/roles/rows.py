@@ -150,7 +150,6 @@ def time_ranks(table: RawTable, j: int, rows: np.ndarray) -> np.ndarray:
 def _refuse_missing(table: RawTable, j: int, rows: np.ndarray, role: str) -> None:
     if len(lacking := rows[np.isnan(table.values[j][rows])]):
         raise InputError(
-            f'{len(lacking):,} row(s) have no value in the {role} column "{table.names[j]}": the '
-            "first that is "
-            f"missing is in {table.place(lacking[0])}. Fill them in."
+            f'{len(lacking):,} row(s) have a missing value in the {role} column "{table.names[j]}", first in '
+            f"{table.place(lacking[0])}. Fill them in."
         )

@@ -27,9 +27,8 @@ def resolve_rules(spec: DataSpec, features: Sequence[str], columns: Sequence[str
         for name in groups[group]:
             if owners.setdefault(name, group) != group:
                 raise InputError(
-                    f'Column "{name}" is in the column groups "{owners[name]}" and "{group}". A '
-                    "column can be "
-                    "in one group only, so merge the two groups or narrow their patterns."
+                    f'Column "{name}" is in the column groups "{owners[name]}" and "{group}". A column '
+                    "can be in one group only, so merge the two groups or narrow their patterns."
                 )
     return Rules(spec.max_k, spec.max_correlation, groups)
 

@@ -46,9 +46,8 @@ def read_events(table: RawTable, j: int, positive: str | None) -> tuple[tuple[st
         raise InputError(f'The event column "{name}" is empty.')
     if len(labels) > _MOST_STATES:
         raise InputError(
-            f'The event column "{name}" has {len(labels):,} distinct values, but should say '
-            "whether the event "
-            "was seen, as 0 and 1 do. The follow-up time is the `target`; are the two swapped?"
+            f'The event column "{name}" has {len(labels):,} distinct values, but should say whether the '
+            "event was seen, as 0 and 1 do. The follow-up time is the `target`; are the two swapped?"
         )
     if positive is not None:
         typed = [positive] if match_name(positive, labels) else positive.split(",")
@@ -58,9 +57,8 @@ def read_events(table: RawTable, j: int, positive: str | None) -> tuple[tuple[st
     others, notices = [label for label in labels if label not in events], []
     if len(others) > 1:
         text = (
-            f'In "{name}", {quoted(others, _MOST_STATES)} all count as censored. If some are '
-            "competing events, "
-            f"the results describe the cause-specific hazard of {quoted(events)}."
+            f'In "{name}", {quoted(others, _MOST_STATES)} all count as censored. If some are competing '
+            f"events, the results describe the cause-specific hazard of {quoted(events)}."
         )
         notices.append(Notice("note", text, (name,)))
     elif positive is None and others and _REVERSED_NAME.search(name) and _word(events[0])[0] in "12ty":
@@ -87,9 +85,8 @@ def _usual_event_labels(name: str, labels: Sequence[str]) -> tuple[str, ...]:
     if len(labels) == 2 and len(censored) == 1 and _word(censored[0]) in ("censored", "censor", "noevent"):
         return tuple(label for label in labels if label not in censored)
     raise InputError(
-        f'The event column "{name}" holds {quoted(labels, _MOST_STATES)}. Name the value that '
-        "means the event "
-        "with `positive` (--positive on the command line). Every other value then counts as censored."
+        f'The event column "{name}" holds {quoted(labels, _MOST_STATES)}. Name the value that means the '
+        "event with `positive` (--positive on the command line). Every other value then counts as censored."
     )
 
 
@@ -136,9 +133,8 @@ def check_outcomes(times: np.ndarray, events: np.ndarray, target: str, event: st
     count = int(events.sum())
     if not count:
         raise InputError(
-            f'"{event}" marks no events: all {len(events):,} rows are censored, so there is '
-            "nothing to learn. "
-            "If another value means the event, name it with `positive`."
+            f'"{event}" marks no events: all {len(events):,} rows are censored, so there is nothing to '
+            "learn. If another value means the event, name it with `positive`."
         )
     if count < FEWEST_EVENTS:
         raise InputError(

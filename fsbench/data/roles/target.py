@@ -14,6 +14,10 @@ from fsbench.names import composed, match_name, quoted, suggest
 
 _FEW_LEVELS = 20
 _MOST_CODES = 100
+ONE_TARGET = (
+    "fsbench selects for one target at a time, so run it once for each. For a time-to-event outcome, name "
+    "the follow-up time as the target, and the other column as `event`."
+)
 
 
 def find_class(typed: str, classes: Sequence[str], target: str, noun: str = "class") -> str:
@@ -49,8 +53,7 @@ def decide_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str,
         if not table.make_numeric(j):
             raise InputError(
                 f'The target "{name}" holds text ({quoted(table.levels[j], 3)}), so it cannot be used for '
-                "regression. "
-                "Name another `target`, or leave `task` out."
+                "regression. Name another `target`, or leave `task` out."
             )
         return []
     values = table.values[j][~np.isnan(table.values[j])]
@@ -60,7 +63,7 @@ def decide_task(table: RawTable, j: int, task: str | None, relabel: Mapping[str,
         reason = (
             f"It has {len(distinct):,} distinct numbers; if they are classes, set `task` to classification."
         )
-        could_be_classes = len(distinct) <= min(MAX_CLASSES, len(values) / 2) or not (distinct % 1).any()
+        could_be_classes = len(distinct) <= min(MAX_CLASSES, max(_FEW_LEVELS, len(values) / 2))
         return [Notice("note", reason, (name,))] if could_be_classes else []
     most = max(_FEW_LEVELS, len(values) / 2) if guessed and j not in table.declared else MAX_CLASSES
     if len(distinct) > min(most, MAX_CLASSES):
