@@ -52,7 +52,7 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str | None, separator: str) -
 def numbers_in(labels: Sequence[str], decimal: str) -> tuple[np.ndarray, list[str]]:
     """Each label's number, or NaN; and the labels that are neither a number nor a missing-value marker."""
     numbers, _ = parse_numbers(pa.chunked_array([list(labels)], pa.string()), decimal, ",")
-    unread = (labels[i] for i in np.flatnonzero(np.isnan(numbers)))
+    unread = (labels[i] for i in np.flatnonzero(np.isnan(numbers)).tolist())
     return numbers, [label for label in unread if label.lower() not in MARKERS]
 
 

@@ -102,7 +102,7 @@ def external_rows(table: RawTable, training_table: RawTable, train: Dataset, pos
         *train_test.feature_notices(train, test, present),
     )
     # No model has a code for a level that it was not trained on.
-    for j in np.flatnonzero(test.n_levels > train.n_levels):
+    for j in np.flatnonzero(test.n_levels > train.n_levels).tolist():
         test.columns[j][test.columns[j] >= len(train.levels[j] or ())] = np.nan
     return replace(test, levels=train.levels, notices=notices)
 
