@@ -36,6 +36,7 @@ def test_the_list_is_short_and_the_cautious_list_loses_less(advice):
     assert {*advice.features, "calls"} <= set(advice.cautious) and not {"tenure", "paid"} <= set(
         advice.cautious
     )
+    assert 'Dropped, but in the cautious list: "calls"' in str(advice)
     assert found["cautious"]["estimate"] > advice.estimate and "cautious list" in advice.verdict
     assert all(
         point["features"] is None or len(point["features"]) == point["size"] for point in found["curve"]

@@ -11,6 +11,7 @@ from fsbench.advice.evaluation.associations import Relations, relations
 from fsbench.advice.evaluation.cv_scores import CrossValidated, ScoreGain
 from fsbench.advice.evaluation.fold_work import predict_quickly
 from fsbench.advice.evaluation.setup import Setup
+from fsbench.advice.evaluation.suspects import suspects_of
 from fsbench.advice.evaluation.trial import Trial
 from fsbench.advice.findings import (
     ADDS_LITTLE,
@@ -23,6 +24,7 @@ from fsbench.advice.findings import (
     KeptGroup,
     Substitute,
 )
+from fsbench.core.dataset import Dataset
 
 PROGRESS_SHARE = 0.4  # of the work of selecting
 
@@ -120,9 +122,13 @@ def describe_columns(trial: Trial) -> ColumnReport:
 def in_listed_order(trial: Trial) -> np.ndarray:
     """An id scores well by naming rows, which is no reason to list it first."""
     dataset, features = trial.setup.dataset, trial.chosen.features
-    ids = {name for notice in dataset.notices if notice.kind in ("id", "repeats") for name in notice.columns}
-    is_id = [dataset.feature_names[j] in ids and j not in dataset.always_keep for j in features]
-    return features[np.argsort(is_id, kind="stable")]
+    is_last = _are_ids(dataset, features) & ~np.isin(features, dataset.kept)
+    return features[np.argsort(is_last, kind="stable")]
+
+
+def _are_ids(dataset: Dataset, features: np.ndarray) -> np.ndarray:
+    ids = {suspect.column for suspect in suspects_of(dataset) if suspect.kind == "id"}
+    return np.array([dataset.feature_names[j] in ids for j in features], bool)
 
 
 def _kept_groups(trial: Trial) -> dict[str, _Change]:
@@ -215,13 +221,14 @@ def _closest(features: np.ndarray, ratios: np.ndarray, least: float, most: int) 
 
 def _dropped(trial: Trial, related: Relations) -> list[DroppedColumn]:
     names, records = trial.setup.dataset.feature_names, []
+    is_informative = ~_are_ids(trial.setup.dataset, related.kept)
     still_adding = set(trial.cautious.features.tolist()) if trial.cautious else set()
     for j in trial.order[~np.isin(trial.order, trial.chosen.features)].tolist():
         reason, partners = UNEXAMINED, []
         if (place := related.places.get(j)) is not None:
             has_signal = related.has_signal[place]
             least = _RELATED if has_signal and j not in still_adding else _NEAR_COPY
-            partners = _closest(related.kept, related.ratios[place], least, _MOST_PARTNERS)
+            partners = _closest(related.kept, related.ratios[place] * is_informative, least, _MOST_PARTNERS)
             reason = REDUNDANT if partners else ADDS_LITTLE if has_signal else NO_SIGNAL
         redundant_with = [names[partner] for partner in partners]
         records.append(DroppedColumn(names[j], reason, redundant_with, _finite_or_none(trial.q_values, j)))

@@ -12,6 +12,7 @@ from fsbench.advice.findings import (
     RuleCost,
     Substitute,
 )
+from fsbench.advice.render.verdict import longer_cautious_list
 from fsbench.advice.render.vocabulary import difference, figure, model_words, span, titled
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
@@ -136,7 +137,7 @@ def _rule_sentence(rule: RuleCost, found: Findings) -> str:
         for each in rule.displaced
         if each.gave_way_to
     ]
-    changes = "; ".join(yielded[:5]) if yielded else f"Without it, the list would {_changes(rule, found)}"
+    changes = "; ".join(yielded[:5]) or f"Without this rule, the list would {_changes(rule, found)}"
     return f"{subject} {effect}. {changes}."
 
 
@@ -178,8 +179,17 @@ def risk_group_rows(found: Findings) -> list[Row]:
 
 def dropped_sentences(found: Findings, most: int) -> list[str]:
     """A sentence per reason, which names `most` columns at most."""
-    by_reason = {reason: [each for each in found.dropped if each.reason == reason] for reason in REASONS}
-    sentences = []
+    sentences, named = [], set[str]()
+    groups = next((rule.setting for rule in found.rules if rule.rule == "column_groups"), {})
+    if dropped_groups := [name for name, members in groups.items() if not {*members} & {*found.features}]:
+        sentences.append(f"Column groups that are dropped whole: {quoted(dropped_groups, most)}.")
+        named.update(*(groups[name] for name in dropped_groups))
+    if (cautious := longer_cautious_list(found)) and cautious.size < found.n_features:
+        added = [name for name in cautious.features if name not in named and name not in found.features]
+        sentences += [f"Dropped, but in the cautious list: {quoted(added, most)}."] if added else []
+        named.update(added)
+    rest = [each for each in found.dropped if each.name not in named]
+    by_reason = {reason: [each for each in rest if each.reason == reason] for reason in REASONS}
     if redundant := by_reason.pop(REDUNDANT):
         pairs = [f'"{each.name}" (with "{each.redundant_with[0]}")' for each in redundant[:most]]
         more = f" and {len(redundant) - most:,} more" if len(redundant) > most else ""
@@ -238,8 +248,8 @@ def corrected_estimates(found: Findings) -> dict[int, float | None]:
     """By size, the estimates of the recommended and cautious lists that differ from the curve's scores."""
     on_curve = {point.size: point.lead.estimate for point in found.curve}
     lists = [found.recommended] if found.optimism else []
-    if found.cautious and found.cautious.size > found.recommended.size and not found.k:
-        lists.append(found.cautious)
+    if cautious := longer_cautious_list(found):
+        lists.append(cautious)
     return {
         subset.size: subset.lead.estimate
         for subset in lists

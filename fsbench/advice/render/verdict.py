@@ -114,9 +114,18 @@ def _how_sized(found: Findings) -> list[str]:
     return []
 
 
+def longer_cautious_list(found: Findings) -> Subset | None:
+    """The cautious list, if it is worth offering beside a list whose size the user left open."""
+    cautious, is_size_open = found.cautious, not found.k and found.within is None
+    return (
+        cautious
+        if found.found and is_size_open and cautious and cautious.size > len(found.features)
+        else None
+    )
+
+
 def _cautious(found: Findings) -> list[str]:
-    cautious = found.cautious
-    if cautious is None or cautious.size <= len(found.features) or found.k or found.within is not None:
+    if (cautious := longer_cautious_list(found)) is None:
         return []
     if cautious.size == found.n_features:
         return ["The cautious choice is to keep all the columns."]
