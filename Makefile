@@ -5,7 +5,7 @@ RUN := $(BIN)/fsbench run
 # A study goes on when one of its datasets cannot be had (status 1), and its tables name what is missing.
 MAY_MISS := || test $$? -eq 1
 
-.PHONY: install demo test lint docs docs-refresh check-wheel check-lowest reproduce-paper reproduce-paper-full leaderboard leaderboard-deployed bench
+.PHONY: install demo test lint docs docs-refresh check-wheel check-lowest reproduce-paper reproduce-paper-full suites bench
 
 install: $(VENV)/.installed
 
@@ -61,15 +61,9 @@ reproduce-paper-full: reproduce-paper
 	done
 	$(BIN)/python -m benchmarks.papers
 
-leaderboard: install
-	for study in general narrow wide madelon; do \
-	  $(RUN) configs/leaderboard/$$study.yaml --out results/leaderboard/$$study $(MAY_MISS) || exit; \
-	done
-
-leaderboard-deployed: install
-	for study in deployed decoys unseen; do \
-	  $(RUN) configs/leaderboard/$$study.yaml --out results/leaderboard/$$study $(MAY_MISS) || exit; \
-	done
+# Rebuilds the suites' stored results and boards. Finished tasks are kept in results/suites, so it resumes.
+suites: install
+	for suite in quick jm2022 modern wide; do $(BIN)/python -m fsbench.suites.build $$suite || exit; done
 
 $(VENV)/.installed-peers: $(VENV)/.installed
 	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt

@@ -81,7 +81,7 @@ nav:
       - methods/searches.md
       - methods/statistics.md
   - Measurements:
-      - measurements/leaderboard.md
+      - measurements/boards.md
       - measurements/performance.md
       - measurements/reproduction.md
   - Development:

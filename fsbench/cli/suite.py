@@ -1,6 +1,8 @@
 """`fsbench suite`."""
 
 import json
+import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +82,7 @@ def run(
 
     # Stored results and recomputed ones have the same keys, so they cannot share a store.
     out = out or Path("results", f"suite-{suite.name}" + ("-recomputed" if recompute else ""))
+    _silence_remarks_on_tables()
     entry = SuiteRun(suite, specs, recompute)
     study = entry.run(out, jobs, offline)
     board = board_of(study_standing(study), entry.newcomers)
@@ -95,6 +98,14 @@ def run(
     click.echo(f"Full report: {out / 'report.html'}", err=as_json)
     if has_failures(study):
         raise SystemExit(1)
+
+
+def _silence_remarks_on_tables() -> None:
+    """A suite's tables are frozen, so its user cannot act on the remarks. The report still lists them."""
+    for module in ("fsbench.study.planning.datasets", "fsbench.execution.checks"):
+        logger = logging.getLogger(module)
+        click.get_current_context().call_on_close(partial(logger.setLevel, logger.level))
+        logger.setLevel(logging.ERROR)
 
 
 def _place(row: dict[str, Any], board: list[dict[str, Any]]) -> str:
