@@ -19,12 +19,13 @@ class Abilities:
         """Refuse a table that the method's own settings do not fit."""
 
 
-def check_target(serves: tuple[str, ...], label: str, dataset: Dataset) -> None:
+def check_target(serves: tuple[str, ...], label: str, dataset: Dataset, suitable: str = "") -> None:
+    """`suitable` lists what would serve the dataset, where `fsbench methods` does not."""
     if dataset.task not in serves:
         needed = " or ".join(TARGETS[task].description for task in serves if task in TARGETS)
         remedy = f"Choose another, or set `task: {serves[0]}` if the target was misread."
         if dataset.task == SURVIVAL:
-            remedy = "Choose one that serves survival; `fsbench methods` lists them."
+            remedy = f"Choose one that serves survival: {suitable or '`fsbench methods` lists them'}."
         elif serves[0] == SURVIVAL:
             remedy = "Choose another, or name the event column with `event`."
         raise InputError(

@@ -60,7 +60,8 @@ def find_metric(typed: str) -> Metric:
 
 def check_metric(metric: Metric, dataset: Dataset) -> None:
     if metric.task:
-        check_target((metric.task,), metric.name, dataset)
+        suitable = " or ".join(each.name for each in standard_metrics(dataset))
+        check_target((metric.task,), metric.name, dataset, suitable)
     if not metric.serves(dataset):
         raise InputError(
             f'"{metric.name}" needs two classes, and "{dataset.target}" has {dataset.n_classes}. '
