@@ -26,6 +26,7 @@ def board_of(standing: Standing, newcomers: Collection[str] = ()) -> Board:
         {
             "selector": row.selector,
             **{name: getattr(row, name) for name in _FIGURES},
+            "scores": {standing.measures[name].title: value for name, value in row.scores.items()},
             "relative_time": row.seconds,
             "datasets": row.datasets,
             "own_size": row.own_size,
@@ -41,13 +42,16 @@ def board_cells(board: Board) -> list[list[str]]:
     def figures(name: str, form: str) -> list[str]:
         return ["" if row[name] is None else format(row[name], form) for row in board]
 
+    def scores(title: str) -> list[str]:
+        return [f"{row['scores'][title]:z.3f}" if title in row["scores"] else "" for row in board]
+
     ends = zip(figures("rank_low", ".1f"), figures("rank_high", ".1f"), strict=True)
     columns = {
         "place": ["" if row["mean_rank"] is None else str(place_of(row, board)) for row in board],
         "selector": [row["selector"] + ("" if row["stored"] else " (new)") for row in board],
         "mean rank": figures("mean_rank", ".1f"),
         "95% interval": [low and f"{low} to {high}" for low, high in ends],
-        "score": figures("score", ".3f"),
+        **{title: scores(title) for row in board for title in row["scores"]},
         "columns": figures("size", ".1f"),
         "own size": ["yes" if row["own_size"] and row["mean_rank"] else "" for row in board],
         "stability": figures("stability", "z.2f"),
@@ -67,13 +71,11 @@ def place_of(row: dict[str, Any], board: Board) -> int:
 def board_text(suite: Suite, cells: list[list[str]]) -> str:
     alignment = ["left" if heading == "selector" else "right" for heading in cells[0]]
     table = tabulate(cells[1:], cells[0], disable_numparse=True, colalign=alignment)
-    metric = suite.study["metric"]
     return (
         f"The suite {suite.title}: {suite.description}\n\n{table}\n\n"
         "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval is a\n"
         "bootstrap over the tables. A selector with its own size is ranked against the others at that size.\n"
-        f"The score is {metric if isinstance(metric, str) else ' or '.join(metric)} on held-out rows, "
-        f"and times are multiples of the time of {suite.reference}."
+        f"Scores are on held-out rows, and times are multiples of the time of {suite.reference}."
     )
 
 
