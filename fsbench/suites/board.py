@@ -73,8 +73,8 @@ def board_text(suite: Suite, cells: list[list[str]]) -> str:
     table = tabulate(cells[1:], cells[0], disable_numparse=True, colalign=alignment)
     return (
         f"The suite {suite.title}: {suite.description}\n\n{table}\n\n"
-        "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval is a\n"
-        "bootstrap over the tables. A selector with its own size is ranked against the others at that size.\n"
+        "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval\n"
+        "is taken over the tables. A selector with its own size is ranked against the others at that size.\n"
         f"Scores are on held-out rows, and times are multiples of the time of {suite.reference}."
     )
 
