@@ -25,9 +25,12 @@ study:
     - {<<: *sampled, source: "pinned:tecator"}
     - {<<: *sampled, source: "pinned:telco-churn"}
     - {<<: *sampled, source: "pinned:titanic"}
-  selectors:
-    [auto, gain, shap, permutation, rfecv, boruta, forest, l1, rfe, relieff, mrmr, jmi, cmim, mi, anova,
-     ig, jm_mc, cfs, {name: sfs, judge: knn}, {name: ga, judge: knn}, {name: dss, judge: knn}, random, all]
+  selectors: [
+    auto, gain, shap, permutation, rfecv, boruta, l1, rfe, relieff, jmi, cmim, mi, anova, ig, jm_mc, cfs,
+    # With these settings, the two match their usual packages on skewed columns and numeric targets.
+    {name: forest, convention: sklearn}, {name: mrmr, bins: mdl},
+    {name: sfs, judge: knn}, {name: ga, judge: knn}, {name: dss, judge: knn}, random, all
+  ]
   skip_unfit: true
   k: [3, 6, 12]
   models: [lightgbm, linear]
