@@ -46,17 +46,18 @@ def board_cells(board: Board) -> list[list[str]]:
         return [f"{row['scores'][title]:z.3f}" if title in row["scores"] else "" for row in board]
 
     ends = zip(figures("rank_low", ".1f"), figures("rank_high", ".1f"), strict=True)
+    own_sizes = ["own " if row["own_size"] and row["mean_rank"] else "" for row in board]
+    times = [row["relative_time"] for row in board]
     columns = {
         "place": ["" if row["mean_rank"] is None else str(place_of(row, board)) for row in board],
         "selector": [row["selector"] + ("" if row["stored"] else " (new)") for row in board],
         "mean rank": figures("mean_rank", ".1f"),
         "95% interval": [low and f"{low} to {high}" for low, high in ends],
         **{title: scores(title) for row in board for title in row["scores"]},
-        "columns": figures("size", ".1f"),
-        "own size": ["yes" if row["own_size"] and row["mean_rank"] else "" for row in board],
+        "columns": [own + size for own, size in zip(own_sizes, figures("size", ".1f"), strict=True)],
         "stability": figures("stability", "z.2f"),
         "decoys": figures("decoys", ".2f"),
-        "time": figures("relative_time", ".2f"),
+        "time": ["" if time is None else "<0.01" if time < 0.01 else f"{time:.2f}" for time in times],
         "tables": figures("datasets", "d") if len({row["datasets"] for row in board}) > 1 else [],
     }
     filled = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -70,11 +71,12 @@ def place_of(row: dict[str, Any], board: Board) -> int:
 
 def board_text(suite: Suite, cells: list[list[str]]) -> str:
     alignment = ["left" if heading == "selector" else "right" for heading in cells[0]]
-    table = tabulate(cells[1:], cells[0], disable_numparse=True, colalign=alignment)
+    # The heading goes in as a row, since tabulate pads headings, and the board would not fit a terminal.
+    table = tabulate(cells, tablefmt="plain", disable_numparse=True, colalign=alignment)
     return (
         f"The suite {suite.title}: {suite.description}\n\n{table}\n\n"
-        "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval\n"
-        "is taken over the tables. A selector with its own size is ranked against the others at that size.\n"
+        "Each figure is a mean over the sizes, models and tables. Rank 1 is best, and its interval is taken\n"
+        "over the tables. A selector that chooses its own size is ranked against the others at that size.\n"
         f"Scores are on held-out rows, and times are multiples of the time of {suite.reference}."
     )
 
