@@ -174,6 +174,7 @@ class Design:
     earlier_versions: list[dict[str, str]] = field(default_factory=list)
     metrics: dict[str, MetricRecord] = field(default_factory=RELEASED_METRICS.copy)
     files: dict[str, str] = field(default_factory=dict)  # the checksums of those in the `reproduce` folder
+    adopted_from: str = ""  # names the suite whose stored results the study took for its rivals
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +30,14 @@ class PlannedStudy(NamedTuple):
     design: Design
     datasets: dict[str, Dataset]
     plan: Plan
+
+
+class KnownResults(NamedTuple):
+    """Results that were computed elsewhere."""
+
+    results: list[Result]
+    origin: str  # for the methods text
+    versions: dict[str, str]  # of the libraries that computed them
 
 
 def default_folder(config: Config, shard: tuple[int, int] = (1, 1)) -> Path:
@@ -67,22 +75,27 @@ def run_study(
     offline: bool = False,
     scheduler: str | None = None,
     shard: tuple[int, int] = (1, 1),
-    known: Callable[[Plan, dict[str, Dataset]], Iterable[Result]] | None = None,
+    known: Callable[[Plan, dict[str, Dataset]], KnownResults] | None = None,
 ) -> Study:
     """Compute whatever the store in `out` lacks, and add each result as it arrives.
 
     `known` is given the plan and the datasets, and returns results that were computed elsewhere.
     """
     design, datasets, plan = plan_study(config, offline)
-    adopted = list(known(plan, datasets)) if known else []
+    given = known(plan, datasets) if known else KnownResults([], "", {})
     _make_folder(out)
     with Store(out) as store, run_lock(out, shard):
         results = store.read_results(plan.keys.values())
         _warn_of_edits(store, out)
-        adopted = [result for result in (*adopted, *salvaged(out)) if _is_missing(results.get(result.key))]
+        adopted = [each for each in (*given.results, *salvaged(out)) if _is_missing(results.get(each.key))]
         results.update((result.key, result) for result in adopted)
         batches = _missing(plan, store, results, shard)
         design = _with_history(design, store.read_versions(), computes=bool(batches))
+        if given.results:
+            others = [] if given.versions in (design.versions, *design.earlier_versions) else [given.versions]
+            design = replace(
+                design, adopted_from=given.origin, earlier_versions=[*others, *design.earlier_versions]
+            )
         design = replace(design, files=write_reproduction(out, config, design, plan, datasets))
         store.write_design(design, plan.keys)
         store.add(adopted)

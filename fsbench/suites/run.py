@@ -12,10 +12,10 @@ from fsbench.core.dataset import Dataset
 from fsbench.errors import InputError
 from fsbench.names import match_name, quoted
 from fsbench.report.folder import check_report_folder
-from fsbench.store.records import Result, Study
+from fsbench.store.records import Study
 from fsbench.study.config.model import load_config
 from fsbench.study.planning.plan import Plan
-from fsbench.study.run import run_study
+from fsbench.study.run import KnownResults, run_study
 from fsbench.suites.manifest import Suite
 from fsbench.suites.spot_check import spot_check
 from fsbench.suites.stored_results import StoredResults, provenance
@@ -52,7 +52,7 @@ class SuiteRun:
             entry["label"] = f"my_{own_name}"
         return entry
 
-    def _known(self, plan: Plan, datasets: Mapping[str, Dataset]) -> list[Result]:
+    def _known(self, plan: Plan, datasets: Mapping[str, Dataset]) -> KnownResults:
         stored = StoredResults.read(self.suite)
         cells = stored.matching(plan.keys)
         unmatched = {cell for cell in plan.keys if cell.selector not in self.newcomers} - set(cells)
@@ -64,8 +64,9 @@ class SuiteRun:
             )
         relative = {cell: stored.result(cell, plan.keys[cell]) for cell in cells}
         check = spot_check(relative, plan.batches, datasets, self.suite.reference)
+        versions = provenance(self.suite)["versions"]
         if check.differing:
-            made_with = ", ".join(map(" ".join, provenance(self.suite)["versions"].items()))
+            made_with = ", ".join(map(" ".join, versions.items()))
             which = quoted([f"{cell.selector} on {cell.dataset}" for cell in check.differing])
             self._warn(
                 f"{len(check.differing)} of {check.checked} stored results came out differently on this "
@@ -74,7 +75,8 @@ class SuiteRun:
             )
         else:
             logger.info("%d stored results were recomputed on this machine, and all agree.", check.checked)
-        return [stored.result(cell, plan.keys[cell], check.reference_seconds) for cell in cells]
+        results = [stored.result(cell, plan.keys[cell], check.reference_seconds) for cell in cells]
+        return KnownResults(results, f"the suite {self.suite.title}", versions)
 
     def _warn(self, text: str) -> None:
         self.warnings.append(text)

@@ -64,7 +64,9 @@ def test_a_plug_in_that_equals_a_rival_gets_its_scores_and_the_folder_verifies(s
     assert "24 tasks to run" in result.stderr
     folds = pd.read_csv("out/folds.csv")
     pd.testing.assert_frame_equal(scores_of(folds, "score"), scores_of(folds, "anova"))
-    assert Path("out/report.html").exists() and Path("out/paper.tex").exists()
+    assert Path("out/report.html").exists()
+    methods = " ".join(Path("out/methods.txt").read_text().split())
+    assert "stored with fsbench for the suite small (version 1)" in methods
     assert cli("verify", "out", "--sample", "all").exit_code == 0
 
 

@@ -149,6 +149,8 @@ def _provenance(design: Design, records: list[DatasetRecord]) -> Iterator[str]:
     identities = (f"{r.name} ({', '.join([*repository_ids(r), r.checksum[:12]])})" for r in records)
     yield f"Data, with the start of each SHA-256: {printable('; '.join(identities))}."
     yield f"Software: {', '.join(f'{name} {version}' for name, version in design.versions.items())}."
+    if design.adopted_from:
+        yield f"The rivals' results are those stored with fsbench for {design.adopted_from}."
     earlier = (
         pair for own in design.earlier_versions for pair in own.items() if pair not in design.versions.items()
     )
