@@ -18,7 +18,8 @@ def mean_overlap(test_sets: Iterable[np.ndarray], n_rows: int) -> float:
         total[rows] += 1 / np.sqrt(len(rows))
         n_sets += 1
     # Each test set is a unit vector, so the square of their sum is n_sets plus the overlaps of all pairs.
-    return round(max((total @ total - n_sets) / (n_sets * (n_sets - 1)), 0.0), 12) if n_sets > 1 else 0.0
+    overlaps = max(float(total @ total) - n_sets, 0.0)
+    return round(overlaps / (n_sets * (n_sets - 1)), 12) if n_sets > 1 else 0.0
 
 
 def corrected_share(n_test: float, n_train: float, overlap: float = 0.0) -> float | None:

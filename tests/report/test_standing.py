@@ -12,7 +12,7 @@ from fsbench.report.analysis.standing import standing_of, study_standing
 from fsbench.report.analysis.view_options import Choices
 from fsbench.report.text.standing import standing_verdict
 from fsbench.store.records import Result
-from tests.report.made_up import dataset, made_up
+from tests.report.made_up import dataset, made_up, tables_of
 
 SELECTORS = ["ig", "mi", "su", "all"]
 
@@ -72,6 +72,7 @@ def test_a_selector_that_cannot_take_a_dataset_costs_the_others_nothing():
         (2, 7, ""),
         (3, 8, ""),
     ]
+    assert tables_of(study)["summary"].records["note"][1] == "not run on 1 dataset"
     assert rows["su"].score == whole["su"].score
 
 

@@ -129,4 +129,4 @@ def _family(
     """Contrasts with Holm's adjustment over them all. By default each leans as its statistic does."""
     leans = [outcome.statistic or 0 for outcome in outcomes] if leans is None else leans
     members = zip(pairs, gains, outcomes, significance.holm(outcomes), leans, strict=True)
-    return [Contrast(*pair, *rest) for pair, *rest in members]
+    return [Contrast(*pair, own, outcome, p, lean) for pair, own, outcome, p, lean in members]

@@ -139,11 +139,9 @@ class _Group:
         found = contests(
             self.blocks, self.datasets, present, baseline if baseline in self.selectors else None
         )
-        wins, places = (
-            np.full((len(self.datasets), len(ranked), len(ranked)), np.nan),
-            np.isin(ranked, present),
-        )
-        wins[np.ix_(range(len(wins)), places, places)] = found.wins
+        wins = np.full((len(self.datasets), len(ranked), len(ranked)), np.nan)
+        places = np.flatnonzero(np.isin(ranked, present))
+        wins[:, places[:, None], places] = found.wins
         return found._replace(wins=wins)
 
 

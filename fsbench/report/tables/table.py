@@ -117,5 +117,11 @@ def stacked(made: list[tuple[Block, list[Record]]]) -> pd.DataFrame:
 def shortfall_note(block: Block, selector: str, ignored: Iterable[str] = ()) -> str:
     """Such as "failed on 2 datasets"; empty if the selector has every result outside the ignored datasets."""
     lacking = [d for d in block.datasets if d not in ignored and not block.find(d, selector)]
-    kinds = Counter(block.shortfalls.get((dataset, selector), ("missing",))[0] for dataset in lacking)
+    kinds = Counter(_status(block, dataset, selector) for dataset in lacking)
     return ", ".join(f"{kind} on {counted(count, 'dataset')}" for kind, count in sorted(kinds.items()))
+
+
+def _status(block: Block, dataset: str, selector: str) -> str:
+    if shortfall := block.shortfalls.get((dataset, selector)):
+        return shortfall.status
+    return "not run" if block.was_left_out(dataset, selector) else "missing"
