@@ -26,7 +26,7 @@ validation:
     anchors: warn
     unrecognized_links: warn
 
-hooks: [docs/tools/site_hooks.py]
+hooks: [docs/tools/site_hooks.py, docs/tools/selector_reference.py]
 
 plugins:
   - search
@@ -43,6 +43,8 @@ plugins:
             show_bases: false
             show_root_heading: true
             show_source: false
+            show_labels: false
+            line_length: 90
             filters: ["!^_"]
 
 markdown_extensions:
@@ -73,6 +75,7 @@ nav:
   - Reference:
       - reference/cli.md
       - reference/api.md
+      - reference/selectors.md
       - reference/config.md
       - reference/glossary.md
   - Methods:

@@ -35,9 +35,10 @@ def halves(frame: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 def damaged(column: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     """The kinds of damage that would change the column."""
     yield "blanked", column.mask(np.ones(len(column), bool))
-    kind, changed = (
-        ("upper-cased", column.str.upper()) if column.dtype == object else ("rescaled", 10 * column)
-    )
+    if pd.api.types.is_numeric_dtype(column):
+        kind, changed = "rescaled", 10 * column
+    else:
+        kind, changed = "upper-cased", column.str.upper()
     if not changed.equals(column):
         yield kind, changed
 
@@ -82,8 +83,12 @@ def measure(name: str, path: Path) -> dict[str, str]:
     return {"table": name} | {kind: f"{successes[kind]} of {trials[kind]}" for kind in kinds}
 
 
-def save(rows: list[dict[str, str]]) -> None:
-    table = pd.DataFrame(rows).set_index("table").sort_index()
+def saved_rows() -> list[dict[str, str]]:
+    return pd.read_csv(RESULTS).query("table != 'all'").to_dict("records") if RESULTS.exists() else []
+
+
+def add_row(row: dict[str, str]) -> None:
+    table = pd.DataFrame([*saved_rows(), row]).set_index("table").sort_index()
     counts = {kind: cells.str.split(" of ", expand=True).astype(int).sum() for kind, cells in table.items()}
     table.loc["all"] = [f"{successes} of {trials}" for successes, trials in counts.values()]
     table.to_csv(RESULTS)
@@ -91,13 +96,11 @@ def save(rows: list[dict[str, str]]) -> None:
 
 def main(names: list[str]) -> None:
     logging.getLogger("fsbench").setLevel(logging.ERROR)
-    rows = pd.read_csv(RESULTS).query("table != 'all'").to_dict("records") if RESULTS.exists() else []
     modern = [name for name, listing in catalogue().items() if listing.collection == "modern"]
     with tempfile.TemporaryDirectory() as folder:
         for name in names or modern:
-            if name not in {row["table"] for row in rows}:
-                rows.append(measure(name, Path(folder) / "selection.json"))
-                save(rows)
+            if name not in {row["table"] for row in saved_rows()}:
+                add_row(measure(name, Path(folder) / "selection.json"))
 
 
 if __name__ == "__main__":

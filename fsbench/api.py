@@ -67,7 +67,7 @@ def select(
     data : DataFrame, array, sparse matrix, path or str
         The table: a pandas, polars or Arrow frame, an array, a file, or a dataset's name such as
         ``"example:churn"``. The columns of an array are called x0, x1 and so on.
-    target : str or array-like, optional
+    target : str or array, optional
         The name of the column to predict, or a value per row. For survival it is the follow-up time, or
         scikit-survival's structured array. The default is the declared target, or else the last column.
     k : int, float, str or a list of them, optional
@@ -106,18 +106,18 @@ def select(
     column_groups : dict, optional
         Columns that are kept or dropped together and count as one, such as ``{"bureau": ["bureau_*"]}``.
         Patterns are shell globs.
-    task : {"classification", "regression", "survival"}, optional
-        What the target holds. By default its values decide.
+    task : str, optional
+        ``"classification"``, ``"regression"`` or ``"survival"``. By default the target's values decide.
     positive : str or number, optional
         The class to tell from all the others, whose recall and precision are reported. With `event`, the
         value that means that the event happened.
-    event : str or array-like, optional
+    event : str or array, optional
         For survival, the column that says whether the event was seen or the row is censored.
-    group : str or array-like, optional
+    group : str or array, optional
         A column such as a patient's id. Rows that share its value stay on one side of every split.
-    time : str or array-like, optional
+    time : str or array, optional
         A column of dates or numbers. Splits then train on earlier rows and test on later ones.
-    weight : str or array-like, optional
+    weight : str or array, optional
         A column of row weights, for fitting and for every metric.
     drop : str or list of str, optional
         Columns to leave out.
@@ -143,8 +143,8 @@ def select(
         A workbook's sheet, by name or number.
     separator : str, optional
         The character between cells. By default it is detected.
-    decimal : {".", ","}, optional
-        The decimal mark. By default it is detected.
+    decimal : str, optional
+        The decimal mark, ``"."`` or ``","``. By default it is detected.
     encoding : str, optional
         The file's text encoding. By default UTF-8, UTF-16 and cp1252 are recognised.
     header : int, optional

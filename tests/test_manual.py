@@ -1,42 +1,67 @@
 """Runs the manual's examples, and checks its links and tables. docs/writing-docs.md describes the format."""
 
+import doctest
+import inspect
 import re
 from dataclasses import fields
 
-import numpy as np
 import pandas as pd
 import pytest
 
+import fsbench
 from docs.tools.examples import PAGES, ROOT, examples, run
 from docs.tools.refresh import with_current_tables
+from docs.tools.selector_reference import every_selector
+from fsbench.data.sources.examples import EXAMPLES
 from fsbench.models.registry import MODELS
 from fsbench.selectors.base import STUDY_PARAMETERS
 from fsbench.selectors.registry import SELECTORS
 from fsbench.study.config.schema import DATASET_KEYS, KEYS
-from tests.studies import planted
+
+MOST_ROWS = 600  # of the example tables. The README's command runs on the whole table.
 
 
 def page_id(page):
     return f"{page.parent.name}/{page.name}" if page.parent != ROOT else page.name
 
 
-def write_patients():
-    for seed, name in enumerate(["patients", "new-patients"]):
-        frame, rows = planted(rows=120, seed=seed), np.arange(120)
-        frame = frame.assign(id=rows, patient=rows % 60, age=30 + rows % 47, site=rows % 3)
-        frame["diagnosis"] = frame.pop("label").map({"c0": "well", "c1": "ill"})
-        frame.to_csv(f"{name}.csv", index=False)
-        frame.to_excel(f"{name}.xlsx", sheet_name="Visits", index=False)
+def documentation(name):
+    return getattr(fsbench, name).__doc__ or ""
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page.read_text())], ids=page_id)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if "patients." in page.read_text():
-        write_patients()
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would cost more than the examples
+    if page.name != "README.md":
+        for name, example in EXAMPLES.items():
+            monkeypatch.setitem(EXAMPLES, name, example._replace(rows=MOST_ROWS))
     list(run(examples(page.read_text(), with_shortcuts=True)))
     if page.name == "extending.md":
         check_the_plugins(pd.read_csv("results/mine/folds.csv").groupby("selector"))
+
+
+@pytest.mark.parametrize("name", [name for name in fsbench.__all__ if ">>>" in documentation(name)])
+def test_docstring_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    test = doctest.DocTestParser().get_doctest(
+        documentation(name), {name: getattr(fsbench, name)}, name, None, None
+    )
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_the_reference_has_every_public_name():
+    reference = (ROOT / "docs/reference/api.md").read_text() + every_selector()
+    listed = re.findall(r"(?:^::: |Its class is `)fsbench\.(\w+)", reference, re.MULTILINE)
+    assert sorted(listed) == sorted(fsbench.__all__)
+
+
+@pytest.mark.parametrize("name", ["select", "run", "load", "load_example", "Selector"])
+def test_help_explains_every_option(name):
+    entries = re.findall(r"^ *\**(\w[\w, ]*?)(?: : .*)?\n +\S", inspect.getdoc(getattr(fsbench, name)), re.M)
+    explained = {option for entry in entries for option in entry.split(", ")}
+    assert sorted(inspect.signature(getattr(fsbench, name)).parameters.keys() - explained) == []
 
 
 def check_the_plugins(folds):

@@ -50,8 +50,8 @@ class Selector(SupportTransformer):
         Keep no two columns whose association is above this.
     column_groups : dict, optional
         Columns that are kept or dropped together and count as one, such as ``{"bureau": ["bureau_*"]}``.
-    task : {"classification", "regression", "survival"}, optional
-        What the target holds. By default its values decide.
+    task : str, optional
+        ``"classification"``, ``"regression"`` or ``"survival"``. By default the target's values decide.
     positive : str or number, optional
         The class to tell from all the others. With `event`, the value that means the event.
     event, group, time, weight, fold_column : str, optional
@@ -79,11 +79,11 @@ class Selector(SupportTransformer):
     Examples
     --------
     >>> import fsbench
-    >>> from sklearn.ensemble import HistGradientBoostingClassifier
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import Ridge
     >>> from sklearn.pipeline import make_pipeline
-    >>> X = fsbench.load_example("churn").select_dtypes("number")
-    >>> y = fsbench.load_example("churn")["churned"]
-    >>> pipeline = make_pipeline(fsbench.Selector(k=4), HistGradientBoostingClassifier()).fit(X, y)
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> pipeline = make_pipeline(fsbench.Selector(k=4, model="linear"), Ridge()).fit(X, y)
     >>> len(pipeline[0].features_)
     4
     """
@@ -132,9 +132,9 @@ class Selector(SupportTransformer):
         ----------
         X : DataFrame, array or sparse matrix
             The candidate columns.
-        y : array-like
+        y : array
             The target. For survival it is the follow-up time, or scikit-survival's structured array.
-        groups : array-like, optional
+        groups : array, optional
             A label per row. Rows that share a label stay on one side of every split.
         **per_row
             `sample_weight`, a weight per row for fitting and for the metric.

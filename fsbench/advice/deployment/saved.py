@@ -38,7 +38,7 @@ def load(path: str | Path) -> "SavedSelection":
     Examples
     --------
     >>> import fsbench
-    >>> advice = fsbench.select("example:churn", out="kept")
+    >>> advice = fsbench.select("example:churn", model="linear", out="kept")
     >>> selection = fsbench.load("kept/selection.json")
     >>> selection.check("example:churn-next-month").holds
     True
@@ -104,7 +104,7 @@ class SavedSelection:
         ----------
         data : DataFrame, array, sparse matrix, path or str
             The later table.
-        target : str or array-like, optional
+        target : str or array, optional
             The target's column or its values. By default it is the column that was the target, if present.
         model : str or estimator, optional
             The model to score with. The default is the one that the columns were selected for. A model of
