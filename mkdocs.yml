@@ -65,28 +65,53 @@ nav:
   - Home: index.md
   - Tutorials:
       - tutorials/which-columns.md
+      - tutorials/own-model.md
+      - tutorials/survival.md
+      - tutorials/new-selector.md
   - Guides:
       - guides/select.md
+      - guides/own-model.md
+      - guides/survival.md
+      - guides/apply-and-check.md
       - guides/data.md
-      - guides/extending.md
-      - guides/evolutionary.md
+      - guides/datasets.md
+      - guides/study.md
       - guides/report.md
+      - guides/suites.md
+      - guides/extending.md
+      - guides/other-languages.md
+      - guides/evolutionary.md
+      - guides/verify.md
       - guides/clusters.md
   - Reference:
       - reference/cli.md
       - reference/api.md
       - reference/selectors.md
       - reference/config.md
+      - reference/answer.md
       - reference/glossary.md
   - Methods:
+      - methods/auto.md
+      - methods/answer.md
       - methods/models.md
       - methods/filters.md
+      - methods/boosted.md
+      - methods/error-control.md
       - methods/searches.md
+      - methods/survival.md
       - methods/statistics.md
   - Measurements:
+      - measurements/select-answer.md
+      - measurements/check.md
+      - measurements/survival.md
+      - measurements/error-control.md
       - measurements/boards.md
-      - measurements/performance.md
+      - measurements/fronts.md
+      - measurements/rivals.md
+      - measurements/filters.md
       - measurements/reproduction.md
+      - measurements/performance.md
+      - measurements/worker-pools.md
   - Development:
       - architecture.md
       - writing-docs.md

@@ -63,6 +63,7 @@ def measure(name: str, path: Path) -> dict[str, str]:
         selection = fsbench.load(path)
         result = selection.check(second, jobs=1)
         count("holds, with the target", result.holds, result)
+        count("score was checked", result.score is not None, result.notes[-1])
         for column in selection.features:
             for kind, changed in damaged(second[column]):
                 result = selection.check(second[selection.features].assign(**{column: changed}))
@@ -78,7 +79,7 @@ def measure(name: str, path: Path) -> dict[str, str]:
         path.write_text(json.dumps(saved))
         result = fsbench.load(path).check(second[selection.features])
         count("holds, without it", result.holds, result)
-    kinds = ["holds, with the target", "holds, without it"]
+    kinds = ["holds, with the target", "score was checked", "holds, without it"]
     kinds += [f"named when {kind}" for kind in ("rescaled", "upper-cased", "blanked")]
     return {"table": name} | {kind: f"{successes[kind]} of {trials[kind]}" for kind in kinds}
 

@@ -47,13 +47,13 @@ def check_replaceable(folder: Path, names: Iterable[str], inputs: Iterable[Path]
     taken = [name for name in names if os.path.lexists(folder / name)]
     for name in taken:
         if (folder / name).resolve() in sources:
-            raise InputError(f"This would replace the input {folder / name}. Name another folder with --out.")
+            raise InputError(f"This would replace the input {folder / name}. Name another path with --out.")
     if foreign := [str(folder / name) for name in taken if not _is_ours(folder, name, ledger)]:
         shown = ", ".join(foreign[:5]) + (f" and {len(foreign) - 5} more" if len(foreign) > 5 else "")
         them = "it" if len(foreign) == 1 else "them"
         raise InputError(
             f"Writing to {folder} would replace {shown}, which fsbench did not write, or which changed "
-            f"since it did. Move {them} away, or name another folder with --out."
+            f"since it did. Move {them} away, or name another path with --out."
         )
 
 

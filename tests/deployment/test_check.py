@@ -46,6 +46,12 @@ def test_a_changed_column_is_named_without_a_target(selection, change, expected)
     assert result.score is None and 'no target column "outcome"' in result.notes[-1]
 
 
+def test_a_tiny_batch_is_not_passed_off_as_evidence(selection):
+    saved = fsbench.load(selection)
+    assert "With only 3 rows" in str(saved.check(loans(3, seed=1)[KEPT]))
+    assert "With only" not in str(saved.check(loans(seed=1)[KEPT]))
+
+
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
 def test_the_score_fails_when_a_dropped_column_takes_over(tmp_path, kind):
     options = {"event": "seen"} if kind == "survival" else {}

@@ -10,6 +10,8 @@ from fsbench.errors import InputError
 from fsbench.names import quoted
 from fsbench.report.text.phrases import counted
 
+_FEW_ROWS = 100
+
 
 def check_selection(saved: SelectionFile, source: Source, options: ScoreOptions) -> CheckResult:
     """`source.spec.target` or `source.target` says where the target is, if not in its usual column."""
@@ -35,6 +37,8 @@ def _check_columns(saved: SelectionFile, table: Source) -> tuple[list[CheckProbl
     if unchanged := profiles.keys() - {problem.column for problem in problems}:
         count = counted(len(unchanged), "other kept column" if problems else "kept column")
         notes.append(f"No shift, new level or rise in missing values was found in the {count}.")
+    if profiles and table.n_rows < _FEW_ROWS:
+        notes.append(f"With only {counted(table.n_rows, 'row')}, even a large change can go undetected.")
     if unknown := [name for name in present if name not in profiles]:
         notes.append(
             f"The selection does not record the distribution of {quoted(unknown)}, so drift was not checked "
