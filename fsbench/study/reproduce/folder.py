@@ -26,7 +26,8 @@ FOLDER, CONFIG, VERSIONS = "reproduce", "config.yaml", "versions.txt"
 DATA_PATHS = ".data-paths.json"
 _HEADING = """\
 # The study in the folder above. `fsbench verify` on that folder recomputes a sample of its results, and
-# `fsbench run` on this file computes them all anew. Data files are not included.
+# `fsbench run` on this file, with a new folder as --out, computes them all anew.
+# Data files are not included.
 """
 
 
