@@ -26,7 +26,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.size_summaries import PUBLISHED, SPLITS, write_summaries
-from benchmarks.size_tables import WIDE, manifest, splits
+from benchmarks.size_tables import FURTHER, WIDE, manifest, splits
 from fsbench import make_selector, select
 from fsbench.core.fold import Fold
 from fsbench.models.base import Model
@@ -133,7 +133,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     part, *names = sys.argv[1:]
     parts = {
-        "modern": lambda: measure(_with_gain_cut, names or list(manifest().index)),
+        "modern": lambda: measure(_with_gain_cut, names or [*manifest().index, *FURTHER]),
         "released": lambda: released(*names),
         "wide": lambda: measure(_lists_of_auto, names or list(WIDE)),
         "lasso": lambda: measure(_lasso, names or list(WIDE)),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.size_tables import WIDE, WIDE_HELD_OUT, held_out_names, manifest
+from benchmarks.size_tables import FURTHER, WIDE, WIDE_HELD_OUT, held_out_names, manifest
 
 PUBLISHED = Path(__file__).parents[1] / "results" / "published"
 SPLITS = PUBLISHED / "auto-splits.csv"
@@ -21,7 +21,7 @@ _OVERFITTED = ["lending-club", "parkinsons-telemonitoring"]
 
 def write_summaries() -> None:
     means = pd.read_csv(SPLITS).groupby(["table", "method"])[["kept", "score"]].mean().unstack()
-    kept, scores, modern = means["kept"], means["score"], list(manifest().index)
+    kept, scores, modern = means["kept"], means["score"], [*manifest().index, *FURTHER]
     losses = scores.rsub(scores["all"], axis=0)
     summaries = {
         "modern": _by_set(kept.loc[modern], losses.loc[modern]),
@@ -34,8 +34,13 @@ def write_summaries() -> None:
 
 
 def _by_set(kept: pd.DataFrame, losses: pd.DataFrame) -> list[dict[str, str]]:
-    is_held_out = kept.index.isin(held_out_names())
-    sets = {"Development": kept.index[~is_held_out], "Held out": kept.index[is_held_out], "All": kept.index}
+    modern, held_out = manifest().index, pd.Index(held_out_names())
+    sets = {
+        "Development": modern.difference(held_out),
+        "Held out": held_out,
+        "Both": modern,
+        "Further": pd.Index(FURTHER),
+    }
     return [
         {
             "Tables": f"{name} ({len(tables)})",
@@ -51,9 +56,9 @@ def _by_set(kept: pd.DataFrame, losses: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def _by_table(kept: pd.DataFrame, whole: pd.Series, losses: pd.DataFrame) -> list[dict[str, str]]:
-    rows = []
+    rows, sets = [], dict.fromkeys(held_out_names(), "held out") | dict.fromkeys(FURTHER, "further")
     for table, sizes in kept.iterrows():
-        row = {"Table": table, "Set": "held out" if table in held_out_names() else "development"}
+        row = {"Table": table, "Set": sets.get(table, "development")}
         row |= {"Columns": f"{sizes['all']:.0f}", "Score of all": f"{whole[table]:.3f}"}
         for method, title in _TITLES.items():
             row |= {

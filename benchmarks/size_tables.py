@@ -19,6 +19,11 @@ from fsbench.data.spec import DataSpec
 
 WIDE = ("blocks", "riboflavin", "colon", "leukemia", "lymphoma", "prostate-ge", "tox-171")
 WIDE_HELD_OUT = ("leukemia", "lymphoma", "tox-171")
+# Chosen and run once, after the method was final
+FURTHER = (
+    *("cmc", "eye-movements", "ionosphere", "musk1", "vehicle", "waveform-5000"),
+    *("sklearn:breast_cancer", "sklearn:diabetes"),
+)
 MOST_TRAINING_ROWS = 4000
 _SHORT_TABLE_ROWS = 2100
 
@@ -29,7 +34,7 @@ def manifest() -> pd.DataFrame:
 
 
 def held_out_names() -> list[str]:
-    """Every third table by name, from the second. No choice of method or constant was made on them."""
+    """Every third table by name, from the second. They were first run when the method was complete."""
     return list(manifest().index[1::3])
 
 
@@ -56,13 +61,13 @@ def table(name: str) -> Dataset:
 
 
 def splits(name: str) -> Iterator[Fold]:
-    """Five splits of a wide table, three of a short one and one of a long one, which is thinned."""
+    """Five splits of a wide table, three of a short or grouped one, and one of a long one, thinned."""
     if name == "blocks":
         for seed in range(5):
             yield Fold.cut(correlated_blocks(1120, seed), (np.arange(120), np.arange(120, 1120)))
         return
     data = table(name)
-    if name in WIDE or data.n_rows < _SHORT_TABLE_ROWS:
+    if name in WIDE or data.n_rows < _SHORT_TABLE_ROWS or data.groups is not None:
         for split in Splitter(folds=5 if name in WIDE else 3).splits(data, 0, 0):
             yield Fold.cut(data, split)
         return

@@ -14,7 +14,9 @@ from fsbench.core.rules import Rules
 from fsbench.models.registry import lighter_settings, make_model
 from fsbench.selectors.auto import Auto
 from fsbench.selectors.auto.curve import size_curve
+from fsbench.selectors.auto.near_copies import copies_last
 from fsbench.selectors.auto.size_rule import SizeRule
+from fsbench.selectors.auto.votes import agreed_order
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 from tests.tables import as_dataset
@@ -114,6 +116,26 @@ def test_close_columns_both_stay_if_their_difference_predicts():
     X = np.c_[shared, shared + 0.1 * small, other, other + 0.01 * rng.normal(size=300)]
     found = sorted(size_curve(problem(X, small + other + 0.1 * rng.normal(size=300))).cautious.features)
     assert found in ([0, 1, 2], [0, 1, 3])
+
+
+def agreed(X, y, orders):
+    """The vote on these orders, where fold i trains on the first 100 × (i + 1) rows."""
+    n_rows = 100 * np.arange(1, len(orders) + 1)
+    by_fold = [copies_last(problem(X[:n], y[:n]), np.array(o)) for n, o in zip(n_rows, orders, strict=True)]
+    return agreed_order(problem(X, y), by_fold, n_rows).distinct.tolist()
+
+
+def test_near_copies_pool_their_votes():
+    X, y = fading(500, (1, 0, 0, 0.5, 0.2))
+    X[:, 1] = X[:, 2] = X[:, 0]
+    orders = [[copy, 3, 4, (copy + 1) % 3, (copy + 2) % 3] for copy in (0, 1, 0, 1, 2)]
+    assert agreed(X, y, orders) == [1, 3, 4]
+
+
+def test_folds_abstain_on_a_column_that_has_not_changed_yet():
+    X, y = fading(400, (1, 1, 0))
+    X[:, 0] = np.arange(400) >= 350
+    assert agreed(X, y, [[0, 1, 2]] * 4) == [0, 1, 2]
 
 
 def test_every_fold_and_every_list_obeys_the_rules():

@@ -17,7 +17,7 @@ from fsbench.core.splits import Split
 from fsbench.models.base import Model
 from fsbench.models.metrics import Metric, make_metric
 from fsbench.selectors.auto.scoring import SplitScores
-from fsbench.selectors.auto.size_rule import Margins, SizeRule
+from fsbench.selectors.auto.size_rule import Margins, SizeRule, rules_out_loss
 from fsbench.selectors.auto.trials import Job, Point, Rankings, Runner, Trials
 from fsbench.selectors.problem import Problem
 
@@ -76,10 +76,6 @@ class SizeCurve:
     def cautious(self) -> Point:
         """The shortest list with next to no loss."""
         return self.trials.points[self.path, self.cautious_size]
-
-    @property
-    def best(self) -> Point:
-        return self.trials.points[self.compared[self._rule.best()]]
 
     def at(self, k: int) -> Point:
         """The point of a size that was asked for."""
@@ -212,9 +208,13 @@ def _largest_size(curve: SizeCurve) -> int:
 
 
 def _is_flat(curve: SizeCurve, top_size: int) -> bool:
-    """Whether the last size gained nothing that matters, and all the columns do no better."""
-    losses = curve.everything.merits - curve.best.merits
-    return curve.recommended_size < top_size and losses.mean() <= curve.cautious_margin
+    """Whether the last size gained nothing that matters, and the cautious list matches all the columns.
+
+    A noisy curve can look flat by chance, so the rows must also rule out a loss that matters.
+    """
+    losses = curve.everything.merits - curve.cautious.merits
+    is_matched = losses.mean() <= curve.cautious_margin and rules_out_loss(losses, curve.margin)
+    return curve.recommended_size < top_size and is_matched
 
 
 def _next_size(size: int, largest: int, is_costly: bool) -> int:

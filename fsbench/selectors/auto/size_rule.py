@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsbench.models.metrics import Metric
+from fsbench.selectors.auto.scoring import standard_error
 
 _RESAMPLES = 500
 _ONE_SIDED_95 = 1.645  # standard errors
@@ -20,12 +21,17 @@ class Margins(NamedTuple):
     """The losses that a list may have, as shares of the best score's gain over guessing."""
 
     recommended: float = 0.025
-    cautious: float = 0.005
+    cautious: float = 0.004
 
 
 def margin(metric: Metric, score: float, baseline: float, share: float = Margins().recommended) -> float:
     """The loss that is too small to matter, in the metric's units, beside a score and that of guessing."""
     return share * max(metric.direction * (score - baseline), 0.0)
+
+
+def rules_out_loss(losses: np.ndarray, margin: float) -> bool:
+    """Whether the 95% bound on the mean of the blocks' losses is within twice the margin."""
+    return bool(losses.mean() + _ONE_SIDED_95 * standard_error(losses) <= _MARGINS_TO_RULE_OUT * margin)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,9 +17,9 @@ from fsbench.models.score import Scored, score
 from fsbench.selectors.auto.near_copies import DistinctOrder, copies_last
 from fsbench.selectors.auto.paths import OnProgress, path_names, rank_columns
 from fsbench.selectors.auto.scoring import SplitScores
+from fsbench.selectors.auto.votes import agreed_order
 from fsbench.selectors.problem import Problem
 
-_VOTED_PLACES = 300  # later places go by mean rank
 _RANKING_SHARE = 0.25  # of the work, for the progress bar
 
 
@@ -69,8 +69,7 @@ class Trials:
         self.rankings = rankings or self._rank()
         weights = np.array([len(train) for train, _ in self.splits])
         self.orders = {
-            path: copies_last(problem, _by_votes([each.order for each in by_fold], weights))
-            for path, by_fold in self.rankings.items()
+            path: agreed_order(problem, by_fold, weights) for path, by_fold in self.rankings.items()
         }
         self.points: dict[tuple[str, int], Point] = {}  # by path and size
 
@@ -191,20 +190,3 @@ def _score_fold(
 
 def _key(split: int, subset: np.ndarray) -> tuple[int, bytes]:
     return split, np.sort(subset).astype(np.int64).tobytes()
-
-
-def _by_votes(orders: list[np.ndarray], n_rows: np.ndarray) -> np.ndarray:
-    """One order from several: place s goes to the column that most folds have among their best s.
-
-    A mean rank would bury two substitutes that split the folds between them. A fold's vote is in proportion
-    to its training rows, which differ under time order.
-    """
-    places, weights = np.argsort(orders, axis=1), np.round(10 * n_rows / n_rows.max())
-    by_mean = np.argsort(weights @ places, kind="stable")
-    contenders = by_mean[places[:, by_mean].min(axis=0) < _VOTED_PLACES]
-    voted = []
-    for place in range(min(_VOTED_PLACES, len(by_mean))):
-        winner = (weights @ (places[:, contenders] <= place)).argmax()
-        voted.append(contenders[winner])
-        contenders = np.delete(contenders, winner)
-    return np.r_[voted, by_mean[~np.isin(by_mean, voted)]]
