@@ -20,7 +20,7 @@ from fsbench.store.encoding import decoded, encoded
 from fsbench.store.reading import read_study
 from fsbench.store.records import Result
 from fsbench.study.config.model import load_config
-from fsbench.study.run import run_study
+from fsbench.study.run import KnownResults, run_study
 from tests.studies import planted, run_folds, saved, without_times
 
 CONFIG = f"""
@@ -161,7 +161,7 @@ def test_results_that_were_computed_elsewhere_with_fewer_metrics_are_verified_to
             Result(each.key, features=each.features, metrics={"auc": each.metrics["auc"] - shift})
             for each in results
         ]
-        run_study(config, Path(out), known=lambda plan, datasets, known=known: known)
+        run_study(config, Path(out), known=lambda *_, known=known: KnownResults(known, "a test", {}))
         assert cli("verify", out, "--sample", 2, "--jobs", 1).exit_code == status
 
 
