@@ -46,6 +46,11 @@ def test_a_changed_column_is_named_without_a_target(selection, change, expected)
     assert result.score is None and 'no target column "outcome"' in result.notes[-1]
 
 
+def test_an_array_is_refused_where_the_columns_have_names(selection):
+    with pytest.raises(fsbench.InputError, match="Give a DataFrame"):
+        fsbench.load(selection).check(np.zeros((50, 6)))
+
+
 def test_a_tiny_batch_is_not_passed_off_as_evidence(selection):
     saved = fsbench.load(selection)
     assert "With only 3 rows" in str(saved.check(loans(3, seed=1)[KEPT]))

@@ -1,5 +1,6 @@
 """`fsbench.load`, and the selection that it returns."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -103,7 +104,7 @@ class SavedSelection:
         Parameters
         ----------
         data : DataFrame, array, sparse matrix, path or str
-            The later table.
+            The later table. It can be an array only if the columns were selected from an array.
         target : str or array, optional
             The target's column or its values. By default it is the column that was the target, if present.
         model : str or estimator, optional
@@ -128,6 +129,9 @@ class SavedSelection:
         from fsbench.advice.deployment.score import ScoreOptions
         from fsbench.advice.options import as_keyword
 
+        is_array = not isinstance(data, str | os.PathLike) and not hasattr(data, "columns")
+        if is_array and not self._has_numbered_columns():
+            raise InputError("This selection was made on named columns. Give a DataFrame or a path to check.")
         source = with_missing_texts(
             later_table(data, _read_options(read_options), target), self._file.missing_texts
         )
@@ -137,8 +141,10 @@ class SavedSelection:
         """Earlier releases saved no positions, but they named an array's columns x0, x1 and so on."""
         if self._file.deployment:
             return self._file.deployment.positions
-        are_numbered = all(re.fullmatch(r"x\d{1,9}", name) for name in self.features)
-        return [int(name[1:]) for name in self.features] if are_numbered else None
+        return [int(name[1:]) for name in self.features] if self._has_numbered_columns() else None
+
+    def _has_numbered_columns(self) -> bool:
+        return all(re.fullmatch(r"x\d{1,9}", name) for name in self.features)
 
     def __repr__(self) -> str:
         return f"<SavedSelection of {quoted(self.features, 20) or 'no column'}>"

@@ -84,12 +84,12 @@ def _allowed_loss(then: SavedScores, direction: int, margin: float) -> float:
 
 
 def _figures(score: ScoreCheck, title: str, dataset: Dataset) -> str:
-    model = model_words(score.model, dataset.task)
+    model, like = model_words(score.model, dataset.task), score.estimate
     return (
         f"Cross-validated on {counted(dataset.n_rows, 'row')} with {model}, {title} is "
         f"{figure(score.estimate)} with the kept columns and {figure(score.all_features)} with all "
-        f"{dataset.n_features:,}. The loss lies within {span(score.loss_interval, like=score.estimate)} "
-        f"(95% interval), and up to {figure(score.allowed_loss, like=score.estimate)} is allowed."
+        f"{dataset.n_features:,}. The loss has a 95% interval of {span(score.loss_interval, like=like)}, "
+        f"and is a problem only if that lies wholly above {figure(score.allowed_loss, like=like)}."
     )
 
 
