@@ -1,6 +1,6 @@
 """`python -m benchmarks.error_control PART [METHOD...]`: false and true findings on simulated tables.
 
-independent    500 independent rows and 500 columns: `ipss`, the `ipss` package and `boruta`
+independent    500 independent rows and 500 columns: `ipss` and the `ipss` package
 dependent      time series, groups and panels of 300 rows: `ipss`, and `boruta` with both kinds of shadows
 
 A row that is already in results/published is not computed again. To measure it anew, delete its line.
@@ -26,7 +26,7 @@ from fsbench.selectors.registry import SELECTORS
 ROWS, COLUMNS, TRUE, FDR = 500, 500, 15, 0.1
 SEEDS = range(6, 56)  # the selector's settings were developed on other seeds
 DESIGNS = ("independent", "correlated blocks", "nonlinear")
-_FEW_TABLES = 8  # for the slower methods
+_FEW_TABLES = 8  # for the package, which is slower
 _BLOCK, _CORRELATION, _SIGNAL_TO_NOISE = 10, 0.6, 2.0
 _SHAPES = (np.abs, np.square, lambda x: np.sin(2 * x), lambda x: np.tanh(2 * x), lambda x: np.exp(-(x**2)))
 _PUBLISHED = Path(__file__).parents[1] / "results" / "published"
@@ -49,8 +49,8 @@ def simulated(design: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return X, (y > np.median(y)).astype(int) if seed % 2 else y, true
 
 
-def fitted(name: str, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return fsbench.make_selector(name).fit(X, y).get_support(indices=True)
+def ours(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return fsbench.make_selector("ipss").fit(X, y).get_support(indices=True)
 
 
 def package(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -74,8 +74,8 @@ def _is_saved(name: str, method: str, design: str) -> bool:
 
 
 def independent(labels: list[str]) -> None:
-    methods = {"ipss": partial(fitted, "ipss"), "ipss package": package, "boruta": partial(fitted, "boruta")}
-    fitted("ipss", *simulated(DESIGNS[0], 0)[:2])  # compiles the kernel
+    methods = {"ipss": ours, "ipss package": package}
+    ours(*simulated(DESIGNS[0], 0)[:2])  # compiles the kernel
     for design in DESIGNS:
         for label in (label for label in labels or methods if not _is_saved("independent", label, design)):
             measured = []

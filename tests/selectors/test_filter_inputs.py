@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.stats import f_oneway
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import RFE, f_regression, r_regression
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.metrics import mutual_info_score
@@ -13,6 +14,7 @@ from sklearn.preprocessing import scale
 
 from fsbench.core import column_entries as entries
 from fsbench.core.dataset import CLASSIFICATION, REGRESSION, Dataset
+from fsbench.core.seeds import integer_seed
 from fsbench.kernels.compiler import interpreting
 from fsbench.models.metrics import METRICS
 from fsbench.models.registry import make_model
@@ -101,6 +103,22 @@ def test_lasso_and_elimination_match_scikit_learn():
     np.testing.assert_allclose(np.maximum(chosen("l1", rows).scores, 0), abs(lasso.coef_), atol=1e-9)
     ranking = RFE(Ridge(0.5), n_features_to_select=1).fit(X, y).ranking_
     assert chosen("rfe", rows).features.tolist() == ranking.argsort().tolist()
+
+
+@pytest.mark.parametrize(("convention", "share"), [("r", 1 / 3), ("sklearn", 1.0)])
+def test_forest_is_scikit_learns_under_either_convention(convention, share):
+    X = np.random.default_rng(0).normal(size=(80, 6))
+    rows = as_dataset(X, X[:, 0] + X[:, 1] ** 2, quantity=True)
+    seed = integer_seed(Problem.of(rows).seed, "forest")
+    forest = RandomForestRegressor(5, max_features=share, random_state=seed).fit(X, rows.y)
+    scores = chosen("forest", rows, trees=5, convention=convention).scores
+    assert scores == pytest.approx(forest.feature_importances_, abs=0.02)
+
+
+def test_mdl_bins_keep_a_skewed_column_that_equal_widths_lump_together():
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    rows = as_dataset(np.c_[np.exp(4 * X[:, 0]), X[:, 1:]], (2 * X[:, 0] + X[:, 1] > 0).astype(int))
+    assert [chosen("mrmr", rows, 1, bins=bins).features[0] for bins in (10, "mdl")] == [1, 0]
 
 
 @pytest.mark.parametrize("neighbors", [1, 10, 200])

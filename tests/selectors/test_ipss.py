@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -108,6 +110,14 @@ def test_a_true_series_and_the_weekday_are_found_in_rows_of_any_order():
     day, order = np.arange(300.0), np.random.default_rng(0).permutation(300)
     X, y = np.c_[day % 7, np.transpose(columns)], 1.5 * (day % 7 >= 5) + columns[0] + 0.7 * noise
     assert found_in(as_dataset(X, y, nominal=[0], quantity=True, time=day).take(order)) == {0, 1}
+
+
+def test_select_with_a_date_column_finds_the_true_series_alone(cli):
+    noise, *columns = series(1, 13)
+    table = pd.DataFrame(np.transpose(columns)).add_prefix("x").assign(y=columns[0] + noise)
+    table.assign(day=pd.date_range("2024-01-01", periods=300)).to_csv("days.csv", index=False)
+    options = "--target y --time day --fdr 0.1 --param pairs=4 --model linear --folds 2 --jobs 1 --json"
+    assert json.loads(cli("select", "days.csv", *options.split()).stdout)["features"] == ["x0"]
 
 
 def test_in_a_panel_a_shadow_takes_from_one_other_group_and_one_other_day():
