@@ -1,7 +1,8 @@
-"""`python -m benchmarks.rivals PART [TABLE...]`: are fsbench's rivals as strong as the usual packages?
+"""`python -m benchmarks.rivals PART`: are fsbench's rivals as strong as the usual packages?
 
 boruta     `boruta` and the Boruta package, on the 25 modern tables
 rankers    the other rivals that have settings, each beside its usual package, on ten of those tables
+settings   the settings that bring `mrmr` and `forest` level with their packages, also on ten other tables
 
 Each method selects on at most 1,000 training rows, and LightGBM scores its subset on a held-out third.
 A result that is already in results/published/rivals-runs.csv is not computed again. To measure it
@@ -49,6 +50,11 @@ HELD_OUT = (
     *("telco-churn", "titanic"),
 )
 NARROW = (*DEVELOPMENT[:-1], "telco-churn")
+HELD_OUT_NARROW = (
+    *("ailerons", "ames", "bank-marketing", "cells", "coil2000"),
+    *("parkinsons-telemonitoring", "pol", "spambase", "steel-plates", "titanic"),
+)
+STRONGER = {"mrmr": {"bins": "mdl"}, "forest": {"convention": "sklearn"}}
 _PUBLISHED = Path(__file__).parents[1] / "results" / "published"
 _RUNS = _PUBLISHED / "rivals-runs.csv"
 _TRAINING_ROWS, _SHARE_KEPT = 1000, 0.25
@@ -199,10 +205,10 @@ def measured(tables: list[str], methods: dict[str, Method]) -> pd.DataFrame:
     return pd.read_csv(_RUNS).set_index(["method", "table"])
 
 
-def boruta(tables: list[str]) -> None:
+def boruta() -> None:
     methods = {"boruta": partial(ours, "boruta"), "Boruta package": boruta_package}
     methods["all"] = lambda fold: np.arange(fold.train.n_features)
-    runs, rows = measured(tables or [*DEVELOPMENT, *HELD_OUT], methods), []
+    runs, rows = measured([*DEVELOPMENT, *HELD_OUT], methods), []
     sets = {"Development": DEVELOPMENT, "Held out": HELD_OUT, "All": DEVELOPMENT + HELD_OUT}
     for title, names in sets.items():
         for label in methods:
@@ -221,23 +227,41 @@ def boruta(tables: list[str]) -> None:
     pd.DataFrame(rows).to_csv(_PUBLISHED / "rivals-boruta.csv", index=False)
 
 
-def rankers(tables: list[str]) -> None:
-    methods = {name: partial(ours, name) for name in REFERENCES}
-    methods |= {f"{name} reference": method for name, (_, method) in REFERENCES.items()}
-    runs, rows = measured(tables or list(NARROW), methods), []
-    for name, (title, _) in REFERENCES.items():
-        own, theirs = runs.loc[name]["score"], runs.loc[f"{name} reference"]["score"]
+def _compared(tables: list[str], variants: list[tuple[str, dict[str, str]]]) -> list[dict[str, str]]:
+    """A row for each selector with its settings, beside its reference."""
+    rows = []
+    for name, settings in variants:
+        label = " ".join([name, *(f"{key}: {value}" for key, value in settings.items())])
+        title, reference = REFERENCES[name]
+        runs = measured(tables, {label: partial(ours, name, **settings), f"{name} reference": reference})
+        own, theirs = (runs.loc[each]["score"][tables] for each in (label, f"{name} reference"))
         rows.append(
             {
-                "Selector": f"`{name}`",
+                "Selector": f"`{name}`"
+                + "".join(f" with `{key}: {value}`" for key, value in settings.items()),
                 "Reference": title,
                 "Mean score": f"{own.mean():.3f}",
                 "Reference's": f"{theirs.mean():.3f}",
                 "Difference ± SE": f"{(own - theirs).mean():+.3f} ± {(own - theirs).sem():.3f}",
             }
         )
+    return rows
+
+
+def rankers() -> None:
+    rows = _compared(list(NARROW), [(name, {}) for name in REFERENCES])
     pd.DataFrame(rows).to_csv(_PUBLISHED / "rivals-rankers.csv", index=False)
 
 
+def stronger_settings() -> None:
+    variants = [(name, each) for name, stronger in STRONGER.items() for each in ({}, stronger)]
+    rows = [
+        {"Tables": f"{title} ({len(names)})"} | row
+        for title, names in {"Development": NARROW, "Held out": HELD_OUT_NARROW}.items()
+        for row in _compared(list(names), variants)
+    ]
+    pd.DataFrame(rows).drop(columns="Reference").to_csv(_PUBLISHED / "rivals-settings.csv", index=False)
+
+
 if __name__ == "__main__":
-    {"boruta": boruta, "rankers": rankers}[sys.argv[1]](sys.argv[2:])
+    {"boruta": boruta, "rankers": rankers, "settings": stronger_settings}[sys.argv[1]]()
