@@ -16,6 +16,7 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.encoding import Encoded, encode
 from fsbench.kernels.lasso import descend
 from fsbench.kernels.survival.cox import PartialLikelihood
+from fsbench.models.screening.columns import ratio
 
 # From each row's margin to the summed loss, and its gradient and curvature per row.
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
@@ -32,7 +33,7 @@ class LassoFit(NamedTuple):
 
     penalty: float  # on the summed absolute coefficients, beside the summed loss
     sizes: np.ndarray  # summed absolute standardised coefficients
-    pulls: np.ndarray  # the steepest slope of the loss, over the penalty: a feature enters when this is 1
+    gradients: np.ndarray  # the loss's largest absolute gradient, over the penalty; a feature enters at 1
 
 
 def lasso_order(rows: Dataset, most: int = 50) -> np.ndarray:
@@ -46,7 +47,7 @@ def lasso_order(rows: Dataset, most: int = 50) -> np.ndarray:
         is_new = (entered == 0) & (fit.sizes > 0)
         # Of those that enter in one step, the larger coefficient most likely entered first.
         entered[is_new] = fit.penalty * (1 + (1 - _PENALTY_RATIO) * np.tanh(fit.sizes[is_new]))
-    return np.lexsort((-fit.pulls, -entered * (fit.sizes > 0), rows.constant))
+    return np.lexsort((-fit.gradients, -entered * (fit.sizes > 0), rows.constant))
 
 
 def lasso_path(
@@ -61,16 +62,18 @@ def lasso_path(
     spreads = _spreads(encoded.train, counts / counts.sum())
     solvers = [_Solver(encoded.train, spreads, loss, tolerance) for loss in _losses(rows, counts)]
     most = min(most or rows.n_features + 1, max(_MOST_ACTIVE_CELLS // rows.n_rows, 1))
-    penalty = max((solver.pulls.max() for solver in solvers), default=0.0)
+    penalty = max((solver.gradients.max() for solver in solvers), default=0.0)
     lowest = last_penalty or _LOWEST_SHARE * penalty or 1.0
     while True:
         penalty = max(_PENALTY_RATIO * penalty, lowest)
-        sizes, pulls = np.zeros((2, len(spreads)))
+        sizes, gradients = np.zeros((2, len(spreads)))
         for solver in solvers:
             solver.solve(penalty)
-            sizes, pulls = sizes + abs(solver.slopes) * spreads, np.maximum(pulls, solver.pulls / penalty)
+            sizes += abs(solver.slopes) * spreads
+            gradients = np.maximum(gradients, solver.gradients / penalty)
         firsts = encoded.starts[:-1]
-        yield (fit := LassoFit(penalty, np.add.reduceat(sizes, firsts), np.maximum.reduceat(pulls, firsts)))
+        fit = LassoFit(penalty, np.add.reduceat(sizes, firsts), np.maximum.reduceat(gradients, firsts))
+        yield fit
         if penalty == lowest or np.count_nonzero(fit.sizes) >= most:
             return
 
@@ -129,9 +132,9 @@ class _Solver:
     def __init__(self, design: Any, spreads: np.ndarray, loss: Loss, tolerance: float) -> None:
         self._design, self._spreads, self._loss = design, spreads, loss
         self.slopes, self._margins = np.zeros(len(spreads)), np.zeros(design.shape[1])
-        self._value, self._gradient, self._curvature = loss(self._margins)
+        self._value, self._row_gradient, self._curvature = loss(self._margins)
         self._tolerance = tolerance * self._curvature.sum()
-        self._update_pulls()
+        self._update_gradients()
 
     def solve(self, penalty: float) -> None:
         """Fit the active columns, and add those that break the optimality conditions until none does."""
@@ -139,31 +142,31 @@ class _Solver:
         new = self._violators(working, penalty)
         while len(working := np.union1d(working, new)):
             self._fit(working, penalty * self._spreads[working])
-            self._update_pulls()
+            self._update_gradients()
             if not len(new := self._violators(working, penalty)):
                 return
 
     def _violators(self, working: np.ndarray, penalty: float) -> np.ndarray:
-        found = np.setdiff1d(np.flatnonzero(self.pulls > penalty), working, assume_unique=True)
-        return found[np.argsort(-self.pulls[found], kind="stable")[: _NEW_COLUMNS + len(working)]]
+        found = np.setdiff1d(np.flatnonzero(self.gradients > penalty), working, assume_unique=True)
+        return found[np.argsort(-self.gradients[found], kind="stable")[: _NEW_COLUMNS + len(working)]]
 
     def _fit(self, working: np.ndarray, penalties: np.ndarray) -> None:
         block, slopes = self._design[working], self.slopes[working]
         block = np.ascontiguousarray(block if isinstance(block, np.ndarray) else block.toarray())
         for _ in range(_MOST_APPROXIMATIONS):
             before, proposed = self._value + penalties @ abs(slopes), slopes.copy()
-            change = descend(block, proposed, penalties, self._gradient, self._curvature, self._tolerance)
+            change = descend(block, proposed, penalties, self._row_gradient, self._curvature, self._tolerance)
             for _ in range(_MOST_HALVINGS):
                 trial = self._loss(self._margins + change)
                 if (gain := before - trial[0] - penalties @ abs(proposed)) > -self._tolerance:
                     break
                 change, proposed = change / 2, (slopes + proposed) / 2
             slopes, self._margins = proposed, self._margins + change
-            self._value, self._gradient, self._curvature = trial
+            self._value, self._row_gradient, self._curvature = trial
             if gain < self._tolerance:
                 break
         self.slopes[working] = slopes
 
-    def _update_pulls(self) -> None:
-        slopes = abs(self._design @ self._gradient)
-        self.pulls = np.divide(slopes, self._spreads, out=np.zeros(len(slopes)), where=self._spreads > 0)
+    def _update_gradients(self) -> None:
+        unscaled = abs(self._design @ self._row_gradient)
+        self.gradients = ratio(unscaled, self._spreads)

@@ -39,8 +39,8 @@ def test_the_order_is_that_of_least_angle_regression():
 def test_logistic_fits_meet_the_optimality_conditions(cuts):
     rows = as_dataset(X, np.digitize(Y, cuts))
     *_, fit = lasso_path(rows, last_penalty=8, tolerance=1e-14)
-    np.testing.assert_allclose(fit.pulls[fit.sizes > 0], 1, atol=1e-5)
-    assert (fit.sizes[:3] > 0).all() and fit.pulls[fit.sizes == 0].max() < 1
+    np.testing.assert_allclose(fit.gradients[fit.sizes > 0], 1, atol=1e-5)
+    assert (fit.sizes[:3] > 0).all() and fit.gradients[fit.sizes == 0].max() < 1
 
 
 def test_constant_columns_come_last_and_a_constant_target_is_no_error():

@@ -13,13 +13,13 @@ from fsbench.models.screening.columns import ratio, unit_range
 
 
 def l1_fit(rows: Dataset, cost: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's summed absolute coefficients, and the loss's steepest slope over the penalty.
+    """Each feature's summed absolute coefficients, and the loss's largest gradient over the penalty.
 
     The loss is the squared hinge, the squared error, or twice Cox's negative log partial likelihood.
     """
     if rows.task == SURVIVAL:
         *_, fit = lasso_path(rows, last_penalty=1 / (2 * cost), tolerance=1e-9)
-        return fit.sizes, fit.pulls
+        return fit.sizes, fit.gradients
     encoded = standardised(rows)
     weights, slopes = linear_fit(encoded.train.T, rows, cost, l1=True, seed=seed)
     sizes = np.add.reduceat(abs(weights).sum(axis=0), encoded.starts[:-1])

@@ -64,7 +64,7 @@ def lasso_order(problem: Problem) -> np.ndarray:
     rows = problem.imputed_rows
     fits = list(lasso_path(rows, most=min(_MOST_LASSO_COLUMNS, rows.n_rows)))
     areas = np.sum([fit.sizes for fit in fits], axis=0)
-    return np.lexsort((tie_order(problem, "seeded"), -fits[-1].pulls, -areas, rows.constant))
+    return np.lexsort((tie_order(problem, "seeded"), -fits[-1].gradients, -areas, rows.constant))
 
 
 def _univariate_order(problem: Problem) -> np.ndarray:

@@ -34,8 +34,8 @@ class L1(_Embedded):
     C: Cost = 0.1
 
     def _score(self, problem: Problem) -> np.ndarray:
-        sizes, pulls = l1_fit(problem.imputed_rows, self.C, integer_seed(problem.seed, "svm"))
-        return np.where(sizes > 0, sizes, np.minimum(pulls - 1, 0))
+        sizes, gradients = l1_fit(problem.imputed_rows, self.C, integer_seed(problem.seed, "svm"))
+        return np.where(sizes > 0, sizes, np.minimum(gradients - 1, 0))
 
 
 @parameters
