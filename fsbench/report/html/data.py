@@ -19,7 +19,7 @@ from fsbench.report.tables.table import Section, Shown
 _ROWS_PER_SECTION, _CELLS_PER_PAGE = 600, 80_000
 _ROWS_ON_A_FULL_PAGE = 40
 _MOST_CELLS_PACKED = 2_000_000  # about 3 MB
-_LONG_NAME, _LONG_TEXT = 20, 40  # characters
+_LONG_NAME, _LONG_TEXT = 20, 26  # characters
 
 
 def packed(text: str) -> str:
