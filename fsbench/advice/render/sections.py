@@ -132,6 +132,7 @@ def _rule_sentence(rule: RuleCost, found: Findings) -> str:
     if rule.cost_interval:
         low, high = rule.cost_interval
         effect += f" (95% interval {span((low, high) if cost >= 0 else (-high, -low), like=like)})"
+        effect += ", which may be chance" if low < 0 < high and amount != figure(0, like=like) else ""
     yielded = [
         f'"{each.column}" gave way to "{each.gave_way_to}" (correlation {each.association:.2f})'
         for each in rule.displaced
