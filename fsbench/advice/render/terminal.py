@@ -9,7 +9,7 @@ from fsbench.report.tables.table import listed
 from fsbench.report.text.terminal import paragraph
 
 _MOST_NAMED = 6
-_LONGEST_ADDITION = 70
+_LONGEST_ADDITION = 56
 
 
 def terminal_text(found: Findings) -> str:

@@ -116,7 +116,7 @@ def _how_sized(found: Findings) -> list[str]:
 
 def longer_cautious_list(found: Findings) -> Subset | None:
     """The cautious list, if it is worth offering beside a list whose size the user left open."""
-    cautious, is_size_open = found.cautious, not found.k and found.within is None
+    cautious, is_size_open = found.cautious, not _is_sized_by_user(found) and found.within is None
     return (
         cautious
         if found.found and is_size_open and cautious and cautious.size > len(found.features)
@@ -146,7 +146,8 @@ def _smaller(found: Findings) -> list[str]:
     def gain(point: Subset) -> float:
         return lead.direction * ((point.lead.estimate or 0) - (lead.estimate or 0)) - found.optimism
 
-    best = max(smaller, key=gain)
+    highest = max(smaller, key=gain).lead.estimate
+    best = next(point for point in smaller if not difference(point.lead.estimate, highest))
     if gain(best) > 0 and difference(best.lead.estimate, lead.estimate):
         return [f"A shorter list scores better, at {figure(best.lead.estimate)}: {_named(best)}."]
     near = [point for point in smaller if point.size <= size / 2 and -gain(point) <= (found.margin or 0)]
