@@ -23,10 +23,10 @@ from fsbench.selectors.problem import Problem
 
 __all__ = ["Job", "Margins", "Point", "SizeCurve", "best_order", "has_curve", "size_curve"]
 
-_FIRST_SIZES, _FIRST_SIZES_IF_COSTLY = (1, 2, 3, 4, 6, 8), (4, 8)
+_FIRST_SIZES, _FIRST_SIZES_IF_COSTLY = (1, 2, 3, 4, 6, 8), (2, 4, 8)
 _LATER_SIZES = (12, 16, 24, 32, 48, 64)  # beyond these, and for a costly model, sizes double
 _FINEST_STEP = 1.3  # sizes that differ by less than this factor have no size tried between them
-_COSTLY_SUBSETS, _FEWEST_COSTLY_SUBSETS, _MOST_COSTLY_FITS = 12, 6, 100
+_COSTLY_SUBSETS, _FEWEST_COSTLY_SUBSETS, _MOST_COSTLY_FITS = 14, 8, 100
 
 
 def has_curve(model: Model, dataset: Dataset) -> bool:

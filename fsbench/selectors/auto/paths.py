@@ -7,6 +7,7 @@ from math import ceil, log
 import numpy as np
 
 from fsbench.core.dataset import Dataset
+from fsbench.core.encoding import MOST_INDICATORS
 from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.core.splits import Split, Splitter
@@ -60,10 +61,14 @@ def rank_columns(problem: Problem, paths: tuple[str, ...], progress: OnProgress)
 
 
 def lasso_order(problem: Problem) -> np.ndarray:
-    """The candidates by their absolute standardised coefficient, summed along the lasso path."""
+    """The candidates by their absolute standardised coefficient, summed along the lasso path.
+
+    A nominal column is scaled as in the group lasso, or many levels of noise would add up to a high rank.
+    """
     rows = problem.imputed_rows
     fits = list(lasso_path(rows, most=min(_MOST_LASSO_COLUMNS, rows.n_rows)))
-    areas = np.sum([fit.sizes for fit in fits], axis=0)
+    freedom = np.clip(rows.n_levels - 1, 1, MOST_INDICATORS)
+    areas = np.sum([fit.sizes for fit in fits], axis=0) / np.sqrt(freedom)
     return np.lexsort((tie_order(problem, "seeded"), -fits[-1].gradients, -areas, rows.constant))
 
 
