@@ -4,6 +4,7 @@ modern      both lists, all the columns and a gain cut of the recommended size, 
 released    the lists of release 92b365c, from the file named first, which size_release.py writes
 wide        the recommended list, on tables with more columns than rows
 lasso       scikit-learn's cross-validated lasso on the same splits
+ablation    the recommended list with and without the rule for noise, on short simulated tables
 seeds       `select` on the telco table with five seeds
 patterns    `select` on Madelon, XOR and parity, whose columns work only together
 tables      the summaries in results/published, from the rows that the other parts saved there
@@ -16,6 +17,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -26,7 +28,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.size_summaries import PUBLISHED, SPLITS, write_summaries
-from benchmarks.size_tables import FURTHER, WIDE, manifest, splits
+from benchmarks.size_tables import FURTHER, SHORT_DESIGNS, WIDE, manifest, short_simulation, splits
 from fsbench import make_selector, select
 from fsbench.core.fold import Fold
 from fsbench.models.base import Model
@@ -35,6 +37,7 @@ from fsbench.models.metrics import make_metric
 from fsbench.models.registry import default_model, make_model
 from fsbench.models.score import score
 from fsbench.selectors.auto.curve import size_curve
+from fsbench.selectors.auto.trials import Trials
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
 
@@ -76,11 +79,17 @@ def _lasso(fold: Fold) -> Lists:
     return {"lasso": np.flatnonzero(slopes.any(axis=0))}
 
 
+def _held_out(fold: Fold, features: np.ndarray) -> float:
+    """The AUC or R² of the default model, refitted on these columns."""
+    metric = make_metric(fold.train.outcome.deployed_metric)
+    return score(_model(fold), fold, features, (0,), [metric]).metrics[metric.name]
+
+
 def _save(table: str, split: int, fold: Fold, lists: Lists) -> None:
-    """Refit the default model on each list, and put its held-out AUC or R² in place of any earlier one."""
-    metric, rows = make_metric(fold.train.outcome.deployed_metric), []
+    """Put each list's held-out score in place of any earlier one."""
+    rows = []
     for method, features in (lists | {"all": np.arange(fold.train.n_features)}).items():
-        value = score(_model(fold), fold, features, (0,), [metric]).metrics[metric.name]
+        value = _held_out(fold, features)
         rows.append({"table": table, "method": method, "split": split, "kept": len(features), "score": value})
     earlier = [pd.read_csv(SPLITS)] if SPLITS.exists() else []
     merged = pd.concat([*earlier, pd.DataFrame(rows)]).drop_duplicates(_KEYS, keep="last")
@@ -103,6 +112,26 @@ def released(path: str) -> None:
         for split, fold in enumerate(splits(table)):
             _save(table, split, fold, {"released": np.array(kept[split], int)})
             print(flush=True)
+
+
+def ablation() -> None:
+    """The rule was developed on seeds 0 to 5."""
+    rows = []
+    for design in SHORT_DESIGNS:
+        runs = []
+        for seed in range(100, 110):
+            fold = short_simulation(design, seed)
+            lists = {"with": _lists_of_auto(fold)["recommended"]}
+            with mock.patch.object(Trials, "leaves_only_noise", return_value=False):
+                lists["without"] = _lists_of_auto(fold)["recommended"]
+            sizes = {f"Size {name} the rule": len(kept) for name, kept in lists.items()}
+            runs.append(sizes | {f"Score {name} it": _held_out(fold, kept) for name, kept in lists.items()})
+        rows.append(pd.DataFrame(runs).mean().rename(design))
+    table = pd.DataFrame(rows)
+    table.loc["Mean"] = table.mean()
+    shown = table.iloc[:, :2].map("{:.1f}".format).join(table.iloc[:, 2:].map("{:.3f}".format))
+    shown.to_csv(PUBLISHED / "auto-ablation.csv", index_label="Table")
+    print(shown.to_string())
 
 
 def _answer(table: str, seed: int) -> dict[str, object]:
@@ -137,6 +166,7 @@ if __name__ == "__main__":
         "released": lambda: released(*names),
         "wide": lambda: measure(_lists_of_auto, names or list(WIDE)),
         "lasso": lambda: measure(_lasso, names or list(WIDE)),
+        "ablation": ablation,
         "seeds": seeds,
         "patterns": patterns,
         "tables": write_summaries,

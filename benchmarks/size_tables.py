@@ -24,6 +24,15 @@ FURTHER = (
     *("cmc", "eye-movements", "ionosphere", "musk1", "vehicle", "waveform-5000"),
     *("sklearn:breast_cancer", "sklearn:diabetes"),
 )
+# The rows, and the weights of the true columns among 15
+SHORT_DESIGNS = {
+    "A rare flag, 600 rows": (600, []),
+    "Three strong columns, 120 rows": (120, [1.2, 0.8, 0.6]),
+    "Three strong columns, 300 rows": (300, [1.2, 0.8, 0.6]),
+    "Eight mostly weak columns, 120 rows": (120, [1, 0.4, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2]),
+    "Eight mostly weak columns, 400 rows": (400, [1, 0.4, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2]),
+    "A numeric target, 300 rows": (300, [1, 0.5, 0.3, 0.2, 0.2]),
+}
 MOST_TRAINING_ROWS = 4000
 _SHORT_TABLE_ROWS = 2100
 
@@ -50,6 +59,23 @@ def correlated_blocks(n_rows: int, seed: int) -> Dataset:
     X = (random.normal(size=(n_rows, 200)).repeat(10, axis=1) + random.normal(size=(n_rows, 2000))) / 2**0.5
     true = 10 * random.choice(200, 8, replace=False)
     return simulated(X, X[:, true] @ np.linspace(0.6, 1.2, 8) + random.normal(size=n_rows))
+
+
+def short_simulation(design: str, seed: int) -> Fold:
+    """A short table, and 3,000 more rows to test on."""
+    (n_train, weights), random = SHORT_DESIGNS[design], np.random.default_rng(seed)
+    n_rows = n_train + 3000
+    X = random.normal(size=(n_rows, 15))
+    signal = X[:, : len(weights)] @ weights
+    if "flag" in design:
+        y = random.random(n_rows) < 0.05
+        X[:, 0] = random.random(n_rows) < np.where(y, 0.67, 0.004)
+        data = simulated(X, y, 2)
+    elif "numeric" in design:
+        data = simulated(X, signal + random.normal(size=n_rows))
+    else:
+        data = simulated(X, signal + random.logistic(size=n_rows) > 0, 2)
+    return Fold.cut(data, (np.arange(n_train), np.arange(n_train, n_rows)))
 
 
 @cache

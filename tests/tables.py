@@ -6,18 +6,18 @@ from fsbench.core.dataset import Dataset
 from fsbench.core.fold import Fold
 
 
-def as_dataset(X, y, nominal=(), quantity=False, **fields):
+def as_dataset(X, y, nominal=(), numeric=False, **fields):
     levels = tuple(
         tuple(map(str, range(int(np.nanmax(X[:, j])) + 1))) if j in nominal else None
         for j in range(X.shape[1])
     )
     names, classes = (
         tuple(map(str, range(X.shape[1]))),
-        tuple(map(str, range(max(y) + 1))) if not quantity else (),
+        tuple(map(str, range(max(y) + 1))) if not numeric else (),
     )
     return Dataset(
         np.ascontiguousarray(X.T, float),
-        np.asarray(y, float if quantity else np.int64),
+        np.asarray(y, float if numeric else np.int64),
         names,
         levels,
         classes,

@@ -123,7 +123,8 @@ class Selector(SupportTransformer):
     ) -> None:
         options = dict(locals())
         del options["self"]
-        vars(self).update(options)  # scikit-learn wants each stored as given, and checked in `fit`
+        for name, value in options.items():
+            setattr(self, name, value)  # scikit-learn wants each stored as given, and checked in `fit`
 
     def fit(self, X: Any, y: Any, groups: Any = None, **per_row: Any) -> Self:
         """Choose the columns.

@@ -67,7 +67,7 @@ class HiddenSignal:
             return
         for features, values in self._numeric_blocks(rows):
             self._scan_tails(features, values)
-        for j in np.flatnonzero(rows.n_levels):
+        for j in np.flatnonzero(rows.n_levels).tolist():
             self._scan_levels(j, rows.columns[j], rows.n_levels[j])
 
     def _numeric_blocks(self, rows: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:

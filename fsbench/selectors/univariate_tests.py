@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import chdtrc
 
 from fsbench.core.dataset import Dataset
 from fsbench.models.screening.independence import MOST_BINS, quantile_bins, tests_against
@@ -36,6 +37,13 @@ def discoveries(p_values: np.ndarray, rate: float) -> np.ndarray:
     ordered = np.sort(p_values)
     passing = ordered[ordered <= rate * np.arange(1, len(ordered) + 1) / len(ordered)]
     return p_values <= passing.max(initial=-1)
+
+
+def look_like_noise(p_values: np.ndarray, level: float = 0.05) -> bool:
+    """Whether neither one small p-value (Bonferroni) nor many smallish ones (Fisher) are significant."""
+    if not len(p_values) or p_values.min() * len(p_values) <= level:
+        return False
+    return bool(chdtrc(2 * len(p_values), -2 * np.log(p_values).sum()) > level)
 
 
 def _non_zeros(rows: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -29,7 +29,9 @@ class StoredResults:
     @classmethod
     def read(cls, suite: Suite) -> "StoredResults":
         path = suite.folder / f"{suite.name}.csv.xz"
-        frame = pd.read_csv(path, dtype={"k": str, "features": str}, float_precision="round_trip")
+        # Python's own parser keeps the last digit, on which a tie with a newcomer depends.
+        exact = dict.fromkeys(_METRICS, lambda text: float(text or "nan"))
+        frame = pd.read_csv(path, dtype={"k": str, "features": str}, converters=exact)
         rows = frame.fillna({"k": "", "features": ""}).to_dict("records")
         return cls({Cell(*map(row.get, Cell._fields)): row for row in rows}, provenance(suite)["digests"])
 

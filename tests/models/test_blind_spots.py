@@ -40,12 +40,12 @@ def towns(n_rows, n_towns):
     rng = np.random.default_rng(0)
     town, effects = rng.permutation(n_rows) % n_towns, rng.normal(size=n_towns)
     y = 3 * effects[town] / effects.std() + rng.normal(size=n_rows)
-    return with_noise(town, y, nominal=[0], quantity=True)
+    return with_noise(town, y, nominal=[0], numeric=True)
 
 
 def line(n_rows=300, offset=0.0, unit=1.0):
     x, noise = np.random.default_rng(0).normal(size=(2, n_rows))
-    return with_noise(x, offset + unit * (10.6 * x + 2.7 * noise), quantity=True)
+    return with_noise(x, offset + unit * (10.6 * x + 2.7 * noise), numeric=True)
 
 
 def oversampled_frauds():
@@ -95,7 +95,7 @@ def test_rare_flags_and_levels_of_noise_change_nothing(seed):
     rng = np.random.default_rng(seed)
     X = np.c_[rng.integers([6, 100, 300], size=(600, 3)), rng.random((600, 40)) < 0.015, rng.normal(size=600)]
     for y in ((X[:, -1] > 1.7).astype(int), np.exp(1.5 * X[:, -1])):
-        data = as_dataset(X, y, nominal=[0, 1, 2], quantity=y.dtype == float)
+        data = as_dataset(X, y, nominal=[0, 1, 2], numeric=y.dtype == float)
         assert make_model("lightgbm").revision_on(data) == 1
 
 

@@ -138,9 +138,9 @@ def test_neighbours_equal_a_plain_twin_on_large_subsets(seed, related):
     X = rng.integers(2, size=(12, width))[rng.integers(12, size=n)] ^ (rng.random((n, width)) < 0.02)
     X = X + (np.arange(width) % 3 == 1) * rng.normal(size=X.shape) * [0, 1e-7, 1][seed % 3]
     X[[0, 1, -1], 1] = 1e25 if seed > 8 else 0
-    quantity = seed % 2 == 1
-    y = rng.normal(size=n) if quantity else np.arange(n) % 7
-    train, test = imputed_split(as_dataset(X, y, range(0, width, 3), quantity), n * 2 // 3)
+    numeric = seed % 2 == 1
+    y = rng.normal(size=n) if numeric else np.arange(n) % 7
+    train, test = imputed_split(as_dataset(X, y, range(0, width, 3), numeric), n * 2 // 3)
     masks = rng.random((6, width)) < 0.6
     if related:
         masks = np.r_[masks[:1] | (rng.random((5, width)) < 0.1), masks[:1]]
@@ -156,7 +156,7 @@ def test_neighbours_equal_a_plain_twin_in_tight_clusters_far_from_the_centre(see
     rng = np.random.default_rng(seed)
     X = 100 * rng.integers(2, size=(300, 1)) + rng.normal(size=(300, 20)) * 10.0**-seed
     X[:, 0] = rng.random(300) < 0.1
-    train, test = imputed_split(as_dataset(X, rng.normal(size=300), [0], quantity=True), 270)
+    train, test = imputed_split(as_dataset(X, rng.normal(size=300), [0], numeric=True), 270)
     scorer, subsets = (
         make_model({"name": "knn", "scale": False}).prepare(train, test, 0),
         random_subsets(seed, 20),
@@ -170,7 +170,7 @@ def test_neighbours_predict_numbers_as_scikit_learn_does():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 4)) * [1, 10, 100, 0.1]
     y = X[:, 0] + rng.normal(size=150)
-    scorer = make_model("knn").prepare(*imputed_split(as_dataset(X, y, quantity=True), 100), 0)
+    scorer = make_model("knn").prepare(*imputed_split(as_dataset(X, y, numeric=True), 100), 0)
     peer = make_pipeline(StandardScaler(), KNeighborsRegressor()).fit(X[:100], y[:100])
     predicted, probabilities = scorer.fit_predict(np.arange(4))
     assert predicted == pytest.approx(peer.predict(X[100:])) and probabilities.shape == (50, 0)

@@ -32,7 +32,7 @@ def mixed(n_classes, missing=True):
         y = np.argsort(np.argsort(y)) * n_classes // 260
     if missing:
         X[::9, 0] = X[::13, 2] = np.nan
-    return as_dataset(X, y, nominal=[2], quantity=not n_classes)
+    return as_dataset(X, y, nominal=[2], numeric=not n_classes)
 
 
 def scorer_of(name, data):
@@ -121,17 +121,17 @@ def test_linear_for_classes_is_logistic_regression():
     assert scorer_of("linear", data).fit_predict(np.arange(5))[1] == pytest.approx(expected, abs=5e-3)
 
 
-def mostly_zeros(quantity):
+def mostly_zeros(numeric):
     rng = np.random.default_rng(0)
     X = rng.poisson(0.08, (260, 230)).astype(float)
     y = X[:, :40].sum(axis=1) + rng.normal(size=260)
-    return as_dataset(X, y if quantity else (y > 3).astype(int), quantity=quantity)
+    return as_dataset(X, y if numeric else (y > 3).astype(int), numeric=numeric)
 
 
 @pytest.mark.parametrize("name", ["linear", {"name": "lightgbm", "leaf_rows": 3, "trees": 10}, "svm"])
-@pytest.mark.parametrize("quantity", [False, True])
-def test_a_sparse_table_scores_as_its_dense_twin(name, quantity):
-    dense = mostly_zeros(quantity)
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_sparse_table_scores_as_its_dense_twin(name, numeric):
+    dense = mostly_zeros(numeric)
     sparse = replace(dense, columns=csr_array(dense.columns))
     found = [
         score(make_model(name), Fold.cut(d, (TRAIN, TEST)), np.arange(220), (0,)) for d in (dense, sparse)
@@ -143,7 +143,7 @@ def test_a_sparse_table_scores_as_its_dense_twin(name, quantity):
 
 @pytest.mark.parametrize("shift", [0, 1], ids=["sparse solver", "dual solver"])
 def test_ridge_with_more_columns_than_rows_equals_scikit_learns(shift):
-    data = mostly_zeros(quantity=True)
+    data = mostly_zeros(numeric=True)
     X = plain_matrix(data, range(230))
     found = scorer_of("linear", replace(data, columns=data.columns + shift)).fit_predict(np.arange(230))[0]
     assert found == pytest.approx(Ridge().fit(X[TRAIN], data.y[TRAIN]).predict(X[TEST]), abs=1e-5)

@@ -20,7 +20,7 @@ WEIGHTS = RANDOM.integers(1, 4, 200)
 
 @pytest.mark.parametrize("sparse", [False, True])
 def test_least_squares_equals_scikit_learn_on_repeated_rows(sparse, monkeypatch):
-    rows = as_dataset(X, Y, weights=WEIGHTS.astype(float), quantity=True)
+    rows = as_dataset(X, Y, weights=WEIGHTS.astype(float), numeric=True)
     if sparse:
         monkeypatch.setattr(column_entries, "_CHEAP_COPY_CELLS", 0)
         rows = replace(rows, columns=csr_array(rows.columns))
@@ -30,7 +30,7 @@ def test_least_squares_equals_scikit_learn_on_repeated_rows(sparse, monkeypatch)
 
 
 def test_the_order_is_that_of_least_angle_regression():
-    order = lasso_order(as_dataset(X, Y, quantity=True))
+    order = lasso_order(as_dataset(X, Y, numeric=True))
     assert order[:4].tolist() == lars_path(scale(X), scale(Y), method="lasso")[1][:4]
     assert sorted(order) == list(range(12))
 
@@ -46,4 +46,4 @@ def test_logistic_fits_meet_the_optimality_conditions(cuts):
 def test_constant_columns_come_last_and_a_constant_target_is_no_error():
     values = np.c_[np.full(200, 0.1), X]
     for y in (Y, 0 * Y):
-        assert lasso_order(as_dataset(values, y, quantity=True))[-1] == 0
+        assert lasso_order(as_dataset(values, y, numeric=True))[-1] == 0

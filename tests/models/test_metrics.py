@@ -40,7 +40,7 @@ def test_metrics_equal_scikit_learns(seed, n_classes):
 
 def test_metrics_of_a_quantity_equal_scikit_learns():
     truth, predicted = np.random.default_rng(0).normal(size=(2, 30))
-    assert split_metrics(labelled(truth, quantity=True), predicted, np.empty((30, 0))) == pytest.approx(
+    assert split_metrics(labelled(truth, numeric=True), predicted, np.empty((30, 0))) == pytest.approx(
         {
             "r2": metrics.r2_score(truth, predicted),
             "rmse": metrics.root_mean_squared_error(truth, predicted),
@@ -55,8 +55,8 @@ def test_integer_weights_equal_repeated_rows(seed, n_classes):
     truth, predicted, probabilities = votes(seed, n_classes or 5)
     weights = np.random.default_rng(seed).integers(1, 6, len(truth))
     copies = np.repeat(np.arange(len(truth)), weights)
-    weighted = labelled(truth, quantity=not n_classes, weights=weights.astype(float))
-    repeated = labelled(truth[copies], quantity=not n_classes)
+    weighted = labelled(truth, numeric=not n_classes, weights=weights.astype(float))
+    repeated = labelled(truth[copies], numeric=not n_classes)
     assert split_metrics(weighted, predicted, probabilities) == pytest.approx(
         split_metrics(repeated, predicted[copies], probabilities[copies]), abs=1e-12
     )

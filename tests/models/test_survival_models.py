@@ -19,7 +19,7 @@ def censored(log_risk, seed=0):
     rng = np.random.default_rng(seed)
     X = np.c_[rng.normal(size=(600, 5)), np.arange(600) % 30 == 0]
     times, ends = rng.exponential(np.exp(-log_risk(X))), rng.exponential(np.exp(-X[:, 4]))
-    return as_dataset(X, np.minimum(times, ends), quantity=True, events=times < ends)
+    return as_dataset(X, np.minimum(times, ends), numeric=True, events=times < ends)
 
 
 def c_index(model, data, features):

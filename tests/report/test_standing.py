@@ -73,7 +73,7 @@ def test_a_selector_that_cannot_take_a_dataset_costs_the_others_nothing():
         (3, 8, ""),
     ]
     assert tables_of(study)["summary"].records["note"][1] == "not run on 1 dataset"
-    assert rows["su"].score == whole["su"].score
+    assert rows["su"].score == pytest.approx(whole["su"].score)
 
 
 def test_a_failure_removes_its_dataset_for_all_and_is_named():

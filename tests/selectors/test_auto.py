@@ -70,7 +70,7 @@ def test_sizes_are_nested_and_kept_columns_count_in_the_model():
     X, y = table(width=6)
     X[:, 5] = X[:, 0]
     problem = Problem(
-        Fold.untested(as_dataset(X, y, quantity=True, always_keep=(5,))), model=make_model("lightgbm")
+        Fold.untested(as_dataset(X, y, numeric=True, always_keep=(5,))), model=make_model("lightgbm")
     )
     found = [choose(make_selector("auto"), problem, k).features.tolist() for k in (None, 1, 2, 4)]
     assert sorted(found[0]) == [1, 2, 5] and all(subset == found[-1][: len(subset)] for subset in found)
@@ -89,7 +89,7 @@ def test_weights_decide_which_rows_count():
 def test_a_sparse_table_gives_the_subset_of_its_dense_twin(name):
     X, _ = table(300, 12)
     X[abs(X) < 1] = 0
-    dense = as_dataset(X, X[:, 0] - X[:, 1] + 0.1 * np.sin(np.arange(300)), quantity=True)
+    dense = as_dataset(X, X[:, 0] - X[:, 1] + 0.1 * np.sin(np.arange(300)), numeric=True)
     selector = make_selector(name, **({} if name == "auto" else {"trees": 5}))
     first, second = (
         choose(selector, Problem(Fold.untested(data), model=make_model("lightgbm"), inner=2), 3)
@@ -121,13 +121,13 @@ def test_changing_test_rows_or_later_ones_never_changes_a_subset(tmp_path, time)
     assert before["features"].tolist() == after["features"].tolist()
 
 
-@pytest.mark.parametrize("quantity", [False, True])
-def test_p_values_of_unrelated_columns_are_not_too_small(quantity):
+@pytest.mark.parametrize("numeric", [False, True])
+def test_p_values_of_unrelated_columns_are_not_too_small(numeric):
     rng = np.random.default_rng(0)
     X = np.c_[rng.normal(size=(300, 300)), rng.random((300, 300)) < 0.02, rng.integers(12, size=(300, 300))]
     X[rng.random(X.shape) < 0.05] = np.nan
-    y = rng.exponential(size=300) if quantity else (rng.random(300) < 0.1).astype(int)
-    p_values = independence_p_values(as_dataset(X, y, nominal=range(600, 900), quantity=quantity))
+    y = rng.exponential(size=300) if numeric else (rng.random(300) < 0.1).astype(int)
+    p_values = independence_p_values(as_dataset(X, y, nominal=range(600, 900), numeric=numeric))
     assert (p_values.reshape(3, -1) < 0.05).mean(axis=1).max() < 0.1
 
 

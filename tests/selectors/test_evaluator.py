@@ -57,7 +57,7 @@ def test_a_search_sees_the_training_rows_and_cannot_change_them():
 
 def test_every_filter_gives_scores_that_favour_the_planted_columns():
     evaluate = Evaluator(posed(), None)
-    for name in (kind.name for kind in FILTERS):
+    for name in (kind.name for kind in FILTERS if "classification" in kind.serves):
         scores = evaluate.scores(name)
         assert scores.shape == (8,) and np.isfinite(scores).all() and scores.argmax() < 3, name
     picks = make_selector("jmi", k=3).fit(X, Y).get_support(indices=True)

@@ -43,10 +43,10 @@ def priced(n=120):
     X = rng.normal(size=(n, 7)) * [1, 50, 1, 0, 1, 1, 1] + [0, 1e4, 0, 0.1, 0, 0, 0]
     X[:, 2] = rng.integers(3, size=n)
     y = 2 * X[:, 0] - X[:, 1] / 25 + 4 * (X[:, 2] == 1) + rng.normal(size=n) / 2
-    return as_dataset(X, y, nominal=[2], quantity=True)
+    return as_dataset(X, y, nominal=[2], numeric=True)
 
 
-def mostly_zeros(seed, quantity=False):
+def mostly_zeros(seed, numeric=False):
     """Counts, negative values, an empty column, a constant one and one without a zero."""
     rng = np.random.default_rng(seed)
     y = rng.permutation(150) % 3
@@ -54,7 +54,7 @@ def mostly_zeros(seed, quantity=False):
     X[:, 0] += 3 * (y == 1) * (rng.random(150) < 0.8)
     X[:, 1] = rng.normal(size=150) * (y == 2) - 2 * (y == 0) * rng.random(150)
     X[:, 2], X[:, 3], X[:, 4], X[:, 5] = 0, 0.1, 5 + rng.random(150), -X[:, 5]
-    return as_dataset(X, X[:, 0] + X[:, 1] + rng.normal(size=150) / 3 if quantity else y, quantity=quantity)
+    return as_dataset(X, X[:, 0] + X[:, 1] + rng.normal(size=150) / 3 if numeric else y, numeric=numeric)
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_information_about_a_numeric_target_is_about_its_quarters():
 
 def test_a_target_that_is_nearly_always_zero_still_has_two_bins():
     X = np.random.default_rng(0).normal(size=(200, 4))
-    assert chosen("mi", as_dataset(X, np.maximum(X[:, 2] - 1.8, 0), quantity=True)).features[0] == 2
+    assert chosen("mi", as_dataset(X, np.maximum(X[:, 2] - 1.8, 0), numeric=True)).features[0] == 2
 
 
 def test_lasso_and_elimination_match_scikit_learn():
@@ -108,7 +108,7 @@ def test_lasso_and_elimination_match_scikit_learn():
 @pytest.mark.parametrize(("convention", "share"), [("r", 1 / 3), ("sklearn", 1.0)])
 def test_forest_is_scikit_learns_under_either_convention(convention, share):
     X = np.random.default_rng(0).normal(size=(80, 6))
-    rows = as_dataset(X, X[:, 0] + X[:, 1] ** 2, quantity=True)
+    rows = as_dataset(X, X[:, 0] + X[:, 1] ** 2, numeric=True)
     seed = integer_seed(Problem.of(rows).seed, "forest")
     forest = RandomForestRegressor(5, max_features=share, random_state=seed).fit(X, rows.y)
     scores = chosen("forest", rows, trees=5, convention=convention).scores
@@ -181,13 +181,13 @@ def test_equal_shares_are_no_weights(name, parameters):
 
 
 @pytest.mark.parametrize("name", FITTED)
-@pytest.mark.parametrize("quantity", [False, True])
-def test_fitted_rankers_follow_the_heavier_rows(name, quantity):
+@pytest.mark.parametrize("numeric", [False, True])
+def test_fitted_rankers_follow_the_heavier_rows(name, numeric):
     X, first_half = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) < 100
     y = np.where(first_half, X[:, 0], X[:, 1])
     for best, heavy in enumerate([first_half, ~first_half]):
         rows = as_dataset(
-            X, y if quantity else (y > 0).astype(int), quantity=quantity, weights=np.where(heavy, 20.0, 1)
+            X, y if numeric else (y > 0).astype(int), numeric=numeric, weights=np.where(heavy, 20.0, 1)
         )
         assert chosen(name, rows, **({"trees": 10} if name == "forest" else {})).features[0] == best
 
@@ -198,7 +198,7 @@ def test_sparse_rows_score_as_dense_ones_without_a_dense_copy(name, parameters, 
     if selector.takes_weights:
         tables.append(replace(tables[0], weights=np.random.default_rng(0).uniform(0.1, 3, 150)))
     if REGRESSION in selector.serves:
-        tables.append(mostly_zeros(0, quantity=True))
+        tables.append(mostly_zeros(0, numeric=True))
     for rows in tables:
         dense = chosen(name, rows, **parameters)
         sparse = chosen(name, replace(rows, columns=csr_array(rows.columns)), **parameters)
@@ -207,9 +207,9 @@ def test_sparse_rows_score_as_dense_ones_without_a_dense_copy(name, parameters, 
 
 
 @pytest.mark.parametrize("name", FITTED)
-@pytest.mark.parametrize("quantity", [False, True])
-def test_fitted_rankers_need_no_dense_copy(name, quantity, never_dense):
-    rows = mostly_zeros(0, quantity)
+@pytest.mark.parametrize("numeric", [False, True])
+def test_fitted_rankers_need_no_dense_copy(name, numeric, never_dense):
+    rows = mostly_zeros(0, numeric)
     found = chosen(
         name, replace(rows, columns=csr_array(rows.columns)), **({"trees": 10} if name == "forest" else {})
     )
@@ -217,7 +217,7 @@ def test_fitted_rankers_need_no_dense_copy(name, quantity, never_dense):
 
 
 def test_the_sparse_lasso_finds_the_dense_ones_coefficients(never_dense):
-    rows = mostly_zeros(0, quantity=True)
+    rows = mostly_zeros(0, numeric=True)
     sparse = chosen("l1", replace(rows, columns=csr_array(rows.columns)))
     np.testing.assert_allclose(sparse.scores[:2], chosen("l1", rows).scores[:2], atol=0.01)
 

@@ -99,8 +99,8 @@ def found_in(data):
 
 def test_unrelated_series_are_no_findings():
     tables = [series(seed, 16) for seed in range(8)]
-    untimed = [as_dataset(table[1:].T, table[0], quantity=True) for table in tables[:2]]
-    timed = [as_dataset(table[1:].T, table[0], quantity=True, time=np.arange(300.0)) for table in tables]
+    untimed = [as_dataset(table[1:].T, table[0], numeric=True) for table in tables[:2]]
+    timed = [as_dataset(table[1:].T, table[0], numeric=True, time=np.arange(300.0)) for table in tables]
     assert all(map(found_in, untimed)) and sum(bool(found_in(data)) for data in timed) <= 1
     assert [IPSS()._revision_on(data) for data in (untimed[0], timed[0])] == [1, 2]
 
@@ -109,7 +109,7 @@ def test_a_true_series_and_the_weekday_are_found_in_rows_of_any_order():
     noise, *columns = series(0, 13)
     day, order = np.arange(300.0), np.random.default_rng(0).permutation(300)
     X, y = np.c_[day % 7, np.transpose(columns)], 1.5 * (day % 7 >= 5) + columns[0] + 0.7 * noise
-    assert found_in(as_dataset(X, y, nominal=[0], quantity=True, time=day).take(order)) == {0, 1}
+    assert found_in(as_dataset(X, y, nominal=[0], numeric=True, time=day).take(order)) == {0, 1}
 
 
 def test_select_with_a_date_column_finds_the_true_series_alone(cli):
@@ -122,7 +122,7 @@ def test_select_with_a_date_column_finds_the_true_series_alone(cli):
 
 def test_in_a_panel_a_shadow_takes_from_one_other_group_and_one_other_day():
     shop, day = np.divmod(np.random.default_rng(0).permutation(600), 60)
-    data = as_dataset(np.zeros((600, 1)), day, quantity=True, groups=shop, time=day.astype(float))
+    data = as_dataset(np.zeros((600, 1)), day, numeric=True, groups=shop, time=day.astype(float))
     donors = donor_rows(data, np.random.default_rng(0))
     assert len(set(zip(shop, shop[donors], strict=True))) == 10 and (shop != shop[donors]).all()
     days = np.array(sorted(set(zip(day, day[donors], strict=True))))

@@ -19,11 +19,12 @@ from fsbench.selectors.auto.size_rule import SizeRule
 from fsbench.selectors.auto.votes import agreed_order
 from fsbench.selectors.choose import choose
 from fsbench.selectors.problem import Problem
+from fsbench.selectors.univariate_tests import look_like_noise
 from tests.tables import as_dataset
 
 
 def problem(X, y, model="linear", folds=3, **fields):
-    data = as_dataset(X, y, quantity=y.dtype.kind == "f", **fields)
+    data = as_dataset(X, y, numeric=y.dtype.kind == "f", **fields)
     return Problem(Fold.untested(data), model=make_model(model), inner=folds)
 
 
@@ -51,6 +52,23 @@ def test_a_small_size_that_the_rows_cannot_vouch_for_is_passed_over():
     means = [0.99, 0.99, 1]
     assert rule(means, 1e-6, everything=1).shortest(0.02) == 0
     assert rule(means, [0.3, 1e-6, 1e-6], everything=1).shortest(0.02) == 1
+
+
+def test_noise_is_kept_only_if_it_gains_over_a_standard_error_or_the_list_is_cautious():
+    def shortest(means, leaves_only_noise, share=0.025):
+        noisy = rule(means, [0.3, 0.3, 1e-6], everything=1)  # the standard errors are 0.056
+        return replace(noisy, leaves_only_noise=np.array(leaves_only_noise)).shortest(share)
+
+    assert shortest([0.5, 0.96, 1], [False, False, False]) == 2
+    assert shortest([0.96, 0.96, 1], [False, True, False]) == 1
+    assert shortest([0.5, 0.9, 1], [True, True, False]) == 2
+    assert shortest([0.5, 0.96, 1], [True, True, False], share=0.004) == 2
+
+
+def test_columns_look_like_noise_unless_one_is_strong_or_many_are_weak():
+    uniform = np.arange(1, 21) / 21
+    assert look_like_noise(uniform)
+    assert not look_like_noise(np.r_[uniform, 0.001]) and not look_like_noise(np.full(20, 0.15))
 
 
 def test_the_bootstrap_removes_the_bias_of_picking_among_equal_sizes():
@@ -163,8 +181,8 @@ def test_a_column_that_a_pipeline_never_reads_is_not_kept():
 
 
 def test_a_rare_class_gets_its_columns_although_accuracy_cannot_tell_sizes_apart():
-    X, y = fading(1500, (1, 1, 1, 0))
-    is_rare = y + 4 * np.random.default_rng(1).normal(size=1500) > 7
+    X, y = fading(3000, (1, 1, 1, 0))
+    is_rare = y + 4 * np.random.default_rng(1).normal(size=3000) > 7
     asked = replace(problem(X, is_rare.astype(int)), metric="accuracy")
     assert {0, 1, 2} <= set(choose(Auto(), asked, None).features)
 

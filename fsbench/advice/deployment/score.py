@@ -109,7 +109,10 @@ def _question(saved: SelectionFile, options: ScoreOptions) -> tuple[Question, li
     if saved.deployment:
         recorded = {"model": saved.deployment.model, "metric": saved.deployment.metric}
     else:
-        names = {"model": (saved.classifier, MODELS), "metric": (saved.lead_metric or saved.metric, METRICS)}
+        names = {
+            "model": (saved.classifier, set(MODELS)),
+            "metric": (saved.lead_metric or saved.metric, set(METRICS)),
+        }
         recorded = {
             option: SavedMethod(name=name, built_in=name in known)
             for option, (name, known) in names.items()
@@ -164,7 +167,9 @@ def _labelled_rows(saved: SelectionFile, table: Source, target_values: Any) -> t
 
 def _roles(saved: SelectionFile, table: Source, has_target_values: bool) -> tuple[dict[str, Any], list[str]]:
     """The column in each role, and a note for each optional role whose column is absent."""
-    roles = dict(saved.deployment.roles) if saved.deployment else {"target": saved.target}
+    roles: dict[str, str | None] = {"target": saved.target}
+    if saved.deployment:
+        roles = {str(role): name for role, name in saved.deployment.roles.items()}
     roles["target"] = table.spec.target or roles.get("target")
     present, notes = {}, []
     for role, name in roles.items():

@@ -37,7 +37,8 @@ def _list_without(rule: str, trial: Trial, variant: Setup) -> Candidate:
     if rule == "max_k" and setup.counts:
         return trial.chosen
     if curve is None or not setup.model.is_users:
-        return select_columns(variant, with_curve=False, rankings=curve and curve.rankings).chosen
+        rankings = curve.rankings if curve else None
+        return select_columns(variant, with_curve=False, rankings=rankings).chosen
     at_size, size = under_other_rules(variant, curve), setup.size_of(trial.chosen.features)
     if rule != "max_k":
         return at_size(size)

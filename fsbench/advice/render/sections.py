@@ -181,7 +181,7 @@ def risk_group_rows(found: Findings) -> list[Row]:
 def dropped_sentences(found: Findings, most: int) -> list[str]:
     """A sentence per reason, which names `most` columns at most."""
     sentences, named = [], set[str]()
-    groups = next((rule.setting for rule in found.rules if rule.rule == "column_groups"), {})
+    groups = {rule.rule: rule.setting for rule in found.rules}.get("column_groups", {})
     if dropped_groups := [name for name, members in groups.items() if not {*members} & {*found.features}]:
         sentences.append(f"Column groups that are dropped whole: {quoted(dropped_groups, most)}.")
         named.update(*(groups[name] for name in dropped_groups))

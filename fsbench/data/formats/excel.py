@@ -46,7 +46,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> RawTable:
 
 def _open_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         if "Cell limit exceeded" not in str(error):
             raise

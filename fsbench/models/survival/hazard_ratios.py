@@ -49,7 +49,8 @@ class _Term(NamedTuple):
 def hazard_ratios(dataset: Dataset, features: np.ndarray) -> HazardRatios:
     """Of `features` together, on all rows. Missing values are imputed with the column's mean or mode."""
     assert dataset.events is not None
-    n_events, terms = int(dataset.events.sum()), []
+    n_events = int(dataset.events.sum())
+    terms: list[_Term] = []
     if len(features) <= _MOST_TERMS:
         kept = dataset.with_features(np.asarray(features, int)).dense()
         rows = Fold.untested(kept).imputed.train

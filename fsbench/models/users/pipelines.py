@@ -40,7 +40,7 @@ def _listed_names(columns: Any) -> list[str] | None:
     """The names in a ColumnTransformer's entry, or None if a function picks the columns."""
     if callable(columns):
         return None
-    names = [columns] if isinstance(columns, str | int | slice) else list(columns)
+    names: list[Any] = [columns] if isinstance(columns, str | int | slice) else list(columns)
     if not all(isinstance(name, str) for name in names):
         raise InputError(
             "The model's ColumnTransformer picks columns by position, and positions change from one subset "
@@ -134,7 +134,7 @@ def weights_keyword(estimator: Any) -> str | None:
 
 def tuned_parameters(fitted: Any) -> dict[str, Any]:
     """What a search such as GridSearchCV chose, as plain JSON."""
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for part in [fitted, *(step for _, step in getattr(fitted, "steps", ()))]:
         chosen |= getattr(part, "best_params_", {})
         if hasattr(part, "best_threshold_"):

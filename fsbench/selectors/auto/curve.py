@@ -52,7 +52,8 @@ class SizeCurve:
         merits = np.array([self.trials.points[key].merits for key in self.compared])
         numbers = np.unique(paths, return_inverse=True)[1]
         baseline, everything = (float(point.merits.mean()) for point in (self.baseline, self.everything))
-        return SizeRule(merits, numbers, np.array(sizes), baseline, everything)
+        leaves_only_noise = np.array([self.trials.leaves_only_noise(key) for key in self.compared])
+        return SizeRule(merits, numbers, np.array(sizes), baseline, everything, leaves_only_noise)
 
     @property
     def path(self) -> str:

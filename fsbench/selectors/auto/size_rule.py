@@ -41,6 +41,7 @@ class SizeRule:
     sizes: np.ndarray
     baseline: float  # the score of guessing
     everything: float  # the score of all the columns
+    leaves_only_noise: np.ndarray | bool = False  # per subset: whether the columns it lacks look like noise
 
     @cached_property
     def best_score(self) -> float:
@@ -63,7 +64,9 @@ class SizeRule:
         """The smallest subset on the best path whose score is within the margin of `best_score`.
 
         The rows must also rule out a loss of twice the margin. Otherwise a short table's noisy curve would
-        come within the margin at some small size by chance.
+        come within the margin at some small size by chance. Noise gets no such benefit of the doubt: except
+        for a cautious list, a subset that leaves out only noise need only be within one standard error of
+        the best, or score as well as another such subset that is.
         """
         return int(self._shortest(self.scores.mean(axis=1), share))
 
@@ -84,8 +87,12 @@ class SizeRule:
         bias, margin = self.scores[self.best()].mean() - self.best_score, self.margin(share)
         means, rounding = self._on_best_path(means), 1e-12 * abs(self.scores).max()
         losses = means.max(axis=-1, keepdims=True) - bias - means - rounding
-        highest_losses = losses + _ONE_SIDED_95 * self._errors_of_differences[means.argmax(axis=-1)]
-        is_enough = (losses <= margin) & (highest_losses <= _MARGINS_TO_RULE_OUT * margin)
+        errors = self._errors_of_differences[means.argmax(axis=-1)]
+        is_enough = (losses <= margin) & (losses + _ONE_SIDED_95 * errors <= _MARGINS_TO_RULE_OUT * margin)
+        if share > Margins().cautious:
+            is_within_error = self.leaves_only_noise & (losses <= errors)
+            allowed_loss = np.where(is_within_error, losses, -np.inf).max(axis=-1, keepdims=True)
+            is_enough |= self.leaves_only_noise & (losses <= allowed_loss)
         return np.where(is_enough, self.sizes, np.inf).argmin(axis=-1)
 
     @cached_property

@@ -19,6 +19,7 @@ from fsbench.selectors.auto.paths import OnProgress, path_names, rank_columns
 from fsbench.selectors.auto.scoring import SplitScores
 from fsbench.selectors.auto.votes import agreed_order
 from fsbench.selectors.problem import Problem
+from fsbench.selectors.univariate_tests import independence_p_values, look_like_noise
 
 _RANKING_SHARE = 0.25  # of the work, for the progress bar
 
@@ -91,6 +92,14 @@ class Trials:
     def exactly(self, path: str, sizes: list[int]) -> list[Point]:
         """Points whose lists have these very sizes, even if that takes near copies."""
         return self._points([(path, size) for size in sizes], exact=True)
+
+    def leaves_only_noise(self, key: tuple[str, int]) -> bool:
+        """Whether tests of single columns find nothing among those that a point's list lacks."""
+        return look_like_noise(np.delete(self._p_values, self.points[key].features))
+
+    @cached_property
+    def _p_values(self) -> np.ndarray:
+        return independence_p_values(self._data)
 
     def _points(self, wanted: list[tuple[str, int]], exact: bool) -> list[Point]:
         subsets = {key: self._subsets(*key, exact) for key in wanted}
