@@ -179,3 +179,13 @@ def test_the_positive_class_of_recall_is_named():
     flagged = named.predictions.nlargest(40, "p_bad")
     assert f'class "bad", {(flagged["true"] == "bad").sum()} are found by flagging the 40' in str(named)
     assert not named.findings["warnings"]
+
+
+def test_a_model_and_metric_that_exist_only_in_this_process_reach_the_workers():
+    class LocalLogistic(LogisticRegression):
+        pass
+
+    X, y = loans(150)
+    options = {"model": LocalLogistic(), "metric": lambda truth, prob: np.mean((truth - prob) ** 2), "cv": 2}
+    alone, shared = (fsbench.select(X.iloc[:, :4], y, max_k=2, jobs=jobs, **options) for jobs in (1, 2))
+    assert (shared.features, shared.estimate) == (alone.features, alone.estimate)

@@ -1,6 +1,6 @@
 """What a worker does for `select` on one split."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +8,14 @@ import numpy as np
 from fsbench.advice.evaluation.by_target import quick_filter
 from fsbench.advice.evaluation.cv_scores import unscored
 from fsbench.core.dataset import Dataset
-from fsbench.core.fold import Fold
 from fsbench.core.seeds import integer_seed
 from fsbench.errors import FsbenchError
 from fsbench.execution.context import FoldContext, make_problem
+from fsbench.execution.recipes import MetricRecipe
 from fsbench.execution.tasks import ALL_ROWS
 from fsbench.models.score import Scored
-from fsbench.selectors.auto.paths import OnProgress, quick_model
+from fsbench.selectors.auto.paths import quick_model
+from fsbench.selectors.auto.trials import Step
 from fsbench.selectors.choose import choose
 from fsbench.selectors.controls import FixedFeatures
 from fsbench.selectors.problem import Selection
@@ -103,13 +104,16 @@ def predict_quickly(subsets: Sequence[np.ndarray], context: FoldContext) -> list
     return [unscored(*output) for output in outputs]
 
 
-def run_steps(steps: Sequence[Callable[[Fold, OnProgress], Any]], context: FoldContext) -> list[Any]:
+def run_steps(steps: Sequence[Step], scored_by: MetricRecipe, context: FoldContext) -> list[Any]:
     """The steps of one fold run together, so that its rows are cut and encoded once."""
     results: list[Any] = []
+    metric = scored_by.build(context.dataset)
+
+    def progress(share_of_step: float) -> None:
+        context.progress((len(results) + share_of_step) / len(steps))
+
     for step in steps:
         context.seed_plugins()
-        results.append(
-            step(context.fold, lambda share: context.progress((len(results) + share) / len(steps)))
-        )
-        context.progress(len(results) / len(steps))
+        results.append(step(context.fold, context.model, metric, progress))
+        progress(0)
     return results

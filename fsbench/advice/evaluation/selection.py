@@ -12,6 +12,7 @@ from fsbench.advice.evaluation.nested_cv import run_nested
 from fsbench.advice.evaluation.setup import Setup
 from fsbench.advice.evaluation.trial import Candidate, Trial, no_optimism, smallest_within
 from fsbench.execution.context import make_problem
+from fsbench.execution.resolve import metric_recipe
 from fsbench.selectors.auto import Auto
 from fsbench.selectors.auto.curve import Job, Point, SizeCurve, size_curve
 from fsbench.selectors.auto.trials import Rankings, Trials
@@ -78,10 +79,12 @@ class _JobRunner:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, self.done = setup, 0.0
+        self._metric = setup.question.metric or metric_recipe(setup.lead.name)
 
     def run(self, jobs: Sequence[Job], done: float) -> list[Any]:
         splits = list(dict.fromkeys(job.split for job in jobs))
-        calls = [(partial(run_steps, [job.step for job in jobs if job.split == n]), n) for n in splits]
+        steps = {split: [job.step for job in jobs if job.split == split] for split in splits}
+        calls = [(partial(run_steps, steps[split], self._metric), split) for split in splits]
         results = dict(zip(splits, map(iter, self._setup.run(calls, done - self.done)), strict=True))
         self.done = done
         return [next(results[job.split]) for job in jobs]

@@ -24,11 +24,14 @@ from fsbench.selectors.univariate_tests import independence_p_values, look_like_
 _RANKING_SHARE = 0.25  # of the work, for the progress bar
 
 
-class Job(NamedTuple):
-    """`step` can be pickled, and takes the Fold of the numbered split and a progress callback."""
+# A step is pickled on its way to a worker. A user's model or metric may not survive that, so whoever runs
+# the step supplies both.
+Step = Callable[[Fold, Model, Metric, OnProgress], Any]
 
+
+class Job(NamedTuple):
     split: int
-    step: Callable[[Fold, OnProgress], Any]
+    step: Step
 
 
 # Returns the jobs' results in order. The number is the share of all the work that is done when they are.
@@ -65,7 +68,7 @@ class Trials:
         assert problem.model is not None
         self._problem, self._model, self._scorer = problem, problem.model, scorer
         self._data, self.splits = problem.training.train, list(problem.validation.splits)
-        self._run, self._done = run or _SerialRunner(problem).run, 0.0
+        self._run, self._done = run or _SerialRunner(problem, scorer.metric).run, 0.0
         self._scored: dict[tuple[int, bytes], Scored] = {}
         self.rankings = rankings or self._rank()
         weights = np.array([len(train) for train, _ in self.splits])
@@ -107,7 +110,7 @@ class Trials:
         return [self._point(self._list(*key, own, exact), own) for key, own in subsets.items()]
 
     def _rank(self) -> Rankings:
-        rank = partial(_rank_fold, self._model, path_names(self._model, self._data))
+        rank = partial(_rank_fold, path_names(self._model, self._data))
         steps = [partial(rank, self._seed(split)) for split in range(len(self.splits))]
         by_fold = self._advance([Job(*numbered) for numbered in enumerate(steps)], _RANKING_SHARE)
         return {path: [orders[path] for orders in by_fold] for path in by_fold[0]}
@@ -134,9 +137,8 @@ class Trials:
         return [Constraints(self._data.take(train)) for train, _ in self.splits]
 
     def _fit(self, trials: Iterable[list[np.ndarray]], share: float) -> None:
-        model, metric = self._model, self._scorer.metric
         jobs = {
-            _key(split, subset): Job(split, partial(_score_fold, model, metric, subset, self._seed(split)))
+            _key(split, subset): Job(split, partial(_score_fold, subset, self._seed(split)))
             for subsets in trials
             for split, subset in enumerate(subsets)
             if _key(split, subset) not in self._scored
@@ -158,8 +160,10 @@ class Trials:
 
 
 class _SerialRunner:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, metric: Metric) -> None:
+        assert problem.model is not None
         self._data, self._splits = problem.training.train, problem.validation.splits
+        self._model, self._metric = problem.model, metric
 
     def run(self, jobs: list[Job], _done: float) -> list[Any]:
         """Fold by fold, so that only one copy of the rows is held at a time."""
@@ -167,7 +171,7 @@ class _SerialRunner:
         for split in sorted({job.split for job in jobs}):
             fold = Fold.cut(self._data, self._splits[split])
             results |= {
-                number: job.step(fold, lambda _: None)
+                number: job.step(fold, self._model, self._metric, lambda _: None)
                 for number, job in enumerate(jobs)
                 if job.split == split
             }
@@ -175,7 +179,7 @@ class _SerialRunner:
 
 
 def _rank_fold(
-    model: Model, paths: tuple[str, ...], seed: Seed, fold: Fold, progress: OnProgress
+    paths: tuple[str, ...], seed: Seed, fold: Fold, model: Model, _: Metric, progress: OnProgress
 ) -> dict[str, DistinctOrder]:
     problem = Problem(Fold.untested(_as_read_by(model, fold.train)), seed, model)
     orders = rank_columns(problem, paths, progress)
@@ -192,7 +196,7 @@ def _as_read_by(model: Model, rows: Dataset) -> Dataset:
 
 
 def _score_fold(
-    model: Model, metric: Metric, features: np.ndarray, seed: Seed, fold: Fold, _: OnProgress
+    features: np.ndarray, seed: Seed, fold: Fold, model: Model, metric: Metric, _: OnProgress
 ) -> Scored:
     return score(model, fold, features, seed, [metric])
 
