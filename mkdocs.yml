@@ -101,6 +101,7 @@ nav:
       - methods/survival.md
       - methods/statistics.md
   - Measurements:
+      - measurements/select.md
       - measurements/select-answer.md
       - measurements/check.md
       - measurements/survival.md
