@@ -34,20 +34,29 @@ def slow(X, y):
 """
 
 
-@pytest.fixture
-def config(tmp_path):
-    (tmp_path / "plugin.py").write_text(PLUGIN)
+def slow_study(folder):
+    (folder / "plugin.py").write_text(PLUGIN)
     study = {
-        "datasets": saved(planted(), tmp_path / "t.csv"),
+        "datasets": saved(planted(), folder / "t.csv"),
         "k": {"same_as": "jm_mc"},
         "cv": {"folds": 10, "repeats": 10},
     }
-    return written(study | {"selectors": ["jm_mc", "ig", {"import": "plugin:slow"}]}, tmp_path / "c.yaml")
+    return written(study | {"selectors": ["jm_mc", "ig", {"import": "plugin:slow"}]}, folder / "c.yaml")
 
 
 @pytest.fixture
-def unbroken(config, tmp_path):
-    return without_times(run_folds(config, tmp_path / "unbroken", jobs=4))
+def config(tmp_path):
+    return slow_study(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def unbroken_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("unbroken")
+
+
+@pytest.fixture(scope="module")
+def unbroken(unbroken_folder):
+    return without_times(run_folds(slow_study(unbroken_folder), unbroken_folder, jobs=4))
 
 
 def stored(folder):
@@ -110,8 +119,8 @@ def test_a_killed_worker_and_a_second_run_on_the_folder_change_nothing(config, u
     assert without_times(folds_frame(read_study([tmp_path]))).equals(unbroken)
 
 
-def test_a_full_disk_gets_a_message_and_the_run_resumes(config, unbroken, tmp_path):
-    room = (tmp_path / "unbroken/results.sqlite").stat().st_size * 2 // 3
+def test_a_full_disk_gets_a_message_and_the_run_resumes(config, unbroken, unbroken_folder, tmp_path):
+    room = (unbroken_folder / "results.sqlite").stat().st_size * 2 // 3
     process = start_fsbench(
         "run",
         config,
