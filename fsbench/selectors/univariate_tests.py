@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import chdtrc
 
 from fsbench.core.dataset import Dataset
 from fsbench.models.screening.independence import MOST_BINS, quantile_bins, tests_against
@@ -41,6 +40,8 @@ def discoveries(p_values: np.ndarray, rate: float) -> np.ndarray:
 
 def look_like_noise(p_values: np.ndarray, level: float = 0.05) -> bool:
     """Whether neither one small p-value (Bonferroni) nor many smallish ones (Fisher) are significant."""
+    from scipy.special import chdtrc  # slow to import, and `rank` does without it
+
     if not len(p_values) or p_values.min() * len(p_values) <= level:
         return False
     return bool(chdtrc(2 * len(p_values), -2 * np.log(p_values).sum()) > level)
