@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 
+import fsbench
 from fsbench.core.fold import Fold
 from fsbench.core.rules import Rules
 from fsbench.models.registry import lighter_settings, make_model
@@ -170,7 +171,7 @@ def test_every_fold_and_every_list_obeys_the_rules():
 def test_a_users_model_is_fitted_at_most_a_hundred_times(monkeypatch, folds):
     fits, fit = [], Ridge.fit
     monkeypatch.setattr(Ridge, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
-    monkeypatch.setattr("fsbench.selectors.auto.paths.elimination_order", lambda *given: given[2])
+    monkeypatch.setattr("fsbench.selectors.auto.paths.elimination_order", lambda *given, **_: given[2])
     found = choose(Auto(), problem(*fading(400, np.ones(100)), Ridge(), folds), None)
     assert len(found.features) > 90 and folds < len(fits) <= 100
 
@@ -192,3 +193,7 @@ def test_a_rare_class_gets_its_columns_although_accuracy_cannot_tell_sizes_apart
 )
 def test_only_many_small_classes_get_the_lighter_default_model(rows, classes, is_lighter):
     assert bool(lighter_settings(as_dataset(np.zeros((rows, 1)), np.arange(rows) % classes))) == is_lighter
+
+
+def test_the_full_model_ranks_when_quick_trees_miss_the_parity_of_three_columns():
+    assert sorted(fsbench.select("synthetic:parity", jobs=1).features) == ["bit1", "bit2", "bit3"]

@@ -15,9 +15,11 @@ import numpy as np
 from fsbench.core.dataset import Dataset
 from fsbench.core.splits import Split
 from fsbench.models.base import Model
+from fsbench.models.boosting import LightGBM
 from fsbench.models.metrics import Metric, make_metric
+from fsbench.selectors.auto.paths import FULL_ELIMINATION
 from fsbench.selectors.auto.scoring import SplitScores
-from fsbench.selectors.auto.size_rule import Margins, SizeRule, rules_out_loss
+from fsbench.selectors.auto.size_rule import Margins, SizeRule, rules_out_loss, shows_loss
 from fsbench.selectors.auto.trials import Job, Point, Rankings, Runner, Trials
 from fsbench.selectors.problem import Problem
 
@@ -150,6 +152,9 @@ def size_curve(
     baseline = trials.fixed(np.arange(0))
     asked = sorted({min(size, problem.constraints.largest_size) for size in sizes})
     curve = _climb(SizeCurve(trials, [], everything, baseline, margins, problem), len(asked))
+    if FULL_ELIMINATION not in trials.orders and _quick_trees_missed_an_interaction(curve):
+        trials.add_path(FULL_ELIMINATION)
+        curve = _climb(curve, len(asked))
     return replace(curve, asked=dict(zip(asked, trials.exactly(curve.path, asked), strict=True)))
 
 
@@ -199,6 +204,19 @@ def _climb(curve: SizeCurve, n_reserved: int) -> SizeCurve:
         else:
             new = _size_below(curve.recommended_size, sizes)
     return curve
+
+
+def _quick_trees_missed_an_interaction(curve: SizeCurve) -> bool:
+    """Whether the model clearly needs columns that show nothing alone, and the folds could not name them."""
+    shorter = [size for path, size in curve.compared if path == curve.path and size < curve.recommended_size]
+    if not (isinstance(curve.problem.model, LightGBM) and shorter):
+        return False
+    kept, key = curve.recommended, (curve.path, max(shorter))
+    folds_agree = all(set(subset) == set(kept.features) for subset in kept.subsets)
+    if folds_agree and len(kept.features) < len(curve.everything.features):
+        return False
+    losses = curve.everything.merits - curve.trials.points[key].merits
+    return shows_loss(losses, curve.margin) and curve.trials.leaves_only_noise(key)
 
 
 def _largest_size(curve: SizeCurve) -> int:

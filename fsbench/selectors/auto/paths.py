@@ -24,6 +24,7 @@ from fsbench.selectors.ranker import tie_order
 from fsbench.selectors.univariate_tests import independence_p_values
 
 ELIMINATION, LASSO = "elimination", "lasso"
+FULL_ELIMINATION = "full elimination"  # with the model itself, instead of its quick form
 
 OnProgress = Callable[[float], None]  # takes the share of a step's work that is done
 
@@ -53,10 +54,10 @@ def rank_columns(problem: Problem, paths: tuple[str, ...], progress: OnProgress)
     """
     assert problem.model is not None
     orders = {LASSO: lasso_order(problem)} if LASSO in paths else {}
-    if ELIMINATION in paths:
+    for path in {ELIMINATION, FULL_ELIMINATION}.intersection(paths):
         model = problem.model if problem.model.additive else LightGBM()
         start = _univariate_order(problem) if isinstance(model, LightGBM) else orders[LASSO]
-        orders[ELIMINATION] = elimination_order(problem, model, start, progress)
+        orders[path] = elimination_order(problem, model, start, progress, is_quick=path == ELIMINATION)
     return {path: orders[path] for path in paths}
 
 
@@ -77,7 +78,9 @@ def _univariate_order(problem: Problem) -> np.ndarray:
     return np.lexsort((tie_order(problem, "seeded"), p_values, constant_to_trees(problem)))
 
 
-def elimination_order(problem: Problem, model: Model, start: np.ndarray, progress: OnProgress) -> np.ndarray:
+def elimination_order(
+    problem: Problem, model: Model, start: np.ndarray, progress: OnProgress, is_quick: bool
+) -> np.ndarray:
     """The candidates in reverse order of removal by recursive elimination.
 
     Each step fits the model on three quarters of the rows and removes the columns that matter least to its
@@ -93,13 +96,14 @@ def elimination_order(problem: Problem, model: Model, start: np.ndarray, progres
     repeats = np.clip(
         int(_VALIDATION_OUTPUTS / (_VALIDATION_SHARE * rows.n_rows * n_outputs)), 1, _MOST_REPEATS
     )
-    quick, seed = quick_model(model, rows.n_rows), integer_seed(problem.seed, "classifier")
+    model = quick_model(model, rows.n_rows) if is_quick else model
+    seed = integer_seed(problem.seed, "classifier")
     while size > 1:
         left = order[:size].copy()
         # The columns that are always kept go first, so that trees prefer them to their copies.
         narrow = rows.with_features(np.r_[rows.kept, rows.candidates[left]])
         for _ in range(repeats):
-            scorer = quick.scorer(quick.view(Fold.cut(narrow, _validation_split(narrow, random))), seed)
+            scorer = model.scorer(model.view(Fold.cut(narrow, _validation_split(narrow, random))), seed)
             assert isinstance(scorer, AdditiveScorer)
             importances[left] += _importances(scorer)[len(rows.kept) :]
         order[:size] = left[np.argsort(-importances[left], kind="stable")]

@@ -34,6 +34,11 @@ def rules_out_loss(losses: np.ndarray, margin: float) -> bool:
     return bool(losses.mean() + _ONE_SIDED_95 * standard_error(losses) <= _MARGINS_TO_RULE_OUT * margin)
 
 
+def shows_loss(losses: np.ndarray, margin: float) -> bool:
+    """Whether the 95% bound on the mean of the blocks' losses lies above the margin."""
+    return bool(losses.mean() - _ONE_SIDED_95 * standard_error(losses) > margin)
+
+
 @dataclass(frozen=True, eq=False)
 class SizeRule:
     scores: np.ndarray  # (subsets, blocks)

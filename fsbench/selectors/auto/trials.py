@@ -70,16 +70,17 @@ class Trials:
         self._data, self.splits = problem.training.train, list(problem.validation.splits)
         self._run, self._done = run or _SerialRunner(problem, scorer.metric).run, 0.0
         self._scored: dict[tuple[int, bytes], Scored] = {}
-        self.rankings = rankings or self._rank()
-        weights = np.array([len(train) for train, _ in self.splits])
-        self.orders = {
-            path: agreed_order(problem, by_fold, weights) for path, by_fold in self.rankings.items()
-        }
+        self.rankings: Rankings = {}
+        self.orders: dict[str, DistinctOrder] = {}  # for each path, the order that the folds vote for
+        self._take(rankings or self._rank(path_names(self._model, self._data)))
         self.points: dict[tuple[str, int], Point] = {}  # by path and size
 
     @property
     def n_fits(self) -> int:
         return sum(1 for _, subset in self._scored if subset)
+
+    def add_path(self, path: str) -> None:
+        self._take(self._rank((path,)))
 
     def fixed(self, features: np.ndarray) -> Point:
         """The same columns in every fold."""
@@ -109,8 +110,13 @@ class Trials:
         self._fit(subsets.values(), 0.5)
         return [self._point(self._list(*key, own, exact), own) for key, own in subsets.items()]
 
-    def _rank(self) -> Rankings:
-        rank = partial(_rank_fold, path_names(self._model, self._data))
+    def _take(self, rankings: Rankings) -> None:
+        weights = np.array([len(train) for train, _ in self.splits])
+        self.rankings |= rankings
+        self.orders |= {path: agreed_order(self._problem, own, weights) for path, own in rankings.items()}
+
+    def _rank(self, paths: tuple[str, ...]) -> Rankings:
+        rank = partial(_rank_fold, paths)
         steps = [partial(rank, self._seed(split)) for split in range(len(self.splits))]
         by_fold = self._advance([Job(*numbered) for numbered in enumerate(steps)], _RANKING_SHARE)
         return {path: [orders[path] for orders in by_fold] for path in by_fold[0]}
