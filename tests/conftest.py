@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from fsbench.cli import main
 from tests.browser import DESKTOP, drawn
+from tests.studies import skip_figures
 
 # Resolved once, so that tests can change folder.
 REAL_DATA = [
@@ -21,6 +22,13 @@ def _no_outside_world(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("FSBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
     for service in ("OPENML", "UCI", "GITHUB"):
         monkeypatch.setenv(f"FSBENCH_{service}_URL", "unset://")
+
+
+@pytest.fixture(autouse=True)
+def _no_figures(request, monkeypatch):
+    """Figures take most of a report's time, so only shared fixtures and the tests that ask draw them."""
+    if not request.node.get_closest_marker("figures"):
+        skip_figures(monkeypatch)
 
 
 @pytest.fixture

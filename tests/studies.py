@@ -63,6 +63,10 @@ def run_folds(config, out, **options):
     return folds_frame(run_study(load_config(config), Path(out), **options))
 
 
+def skip_figures(monkeypatch):
+    monkeypatch.setattr("fsbench.report.write.draw_figures", lambda *_: ([], {}))
+
+
 def without_times(folds):
     order = ["dataset", "selector", "classifier", "k", "repeat", "fold"]
     return folds.drop(columns=TIMES).sort_values(order).reset_index(drop=True)

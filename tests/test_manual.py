@@ -29,7 +29,13 @@ def documentation(name):
     return getattr(fsbench, name).__doc__ or ""
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page.read_text())], ids=page_id)
+def example_pages():
+    with_figures = ("new-selector.md", "evolutionary.md", "survival.md")
+    for page in (page for page in PAGES if examples(page.read_text())):
+        yield pytest.param(page, id=page_id(page), marks=[pytest.mark.figures] * (page.name in with_figures))
+
+
+@pytest.mark.parametrize("page", list(example_pages()))
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would cost more than the examples

@@ -9,6 +9,7 @@ from fsbench.report import write
 from tests.browser import PHONE, drawn, fits_the_screen, printed_text, texts
 from tests.report.conftest import SCRIPT
 from tests.report.made_up import HOSTILE, dataset, made_up, table
+from tests.studies import skip_figures
 
 
 def hover_text(page, chart, trace=0):
@@ -71,7 +72,7 @@ def sweep(tmp_path_factory):
     for cell in [cell for cell in study.results if cell.selector == "cfs"]:
         study.results[cell._replace(k="")] = replace(study.results.pop(cell), features=[0, 1, 2])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(write, "draw_figures", lambda *_: ([], {}))
+        skip_figures(patch)
         write.write_report(study, folder)
     return folder
 

@@ -18,11 +18,6 @@ from tests.report.made_up import dataset, made_up, table, tables_of
 STUDY = made_up(["iris", "wine"], ["ig", "mi", MethodRecord("ga (p=1, q=2)", "ga", grid_of="ga"), "all"])
 
 
-@pytest.fixture(autouse=True)
-def _no_figures(monkeypatch):
-    monkeypatch.setattr(write, "draw_figures", lambda *_: ([], {}))
-
-
 def stored(study, folder):
     Path(folder).mkdir()
     with Store(Path(folder)) as store:

@@ -11,6 +11,7 @@ from fsbench.report.latex.escape import escape
 from fsbench.report.latex.tables import as_latex
 from tests.report.made_up import dataset, made_up, tables_of
 
+pytestmark = pytest.mark.figures
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 SELECTORS = ["jm_mc", "ig", "relieff", "mrmr", "correlation", "ga", "sparse_ea", "pso", "random", "all"]
 

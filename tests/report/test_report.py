@@ -8,7 +8,7 @@ from scipy import stats
 
 import fsbench
 from tests.report.made_up import HOSTILE, table
-from tests.studies import planted, saved, written
+from tests.studies import planted, saved, skip_figures, written
 
 PRINTED = Path(__file__).parents[2] / "configs/published/jm2022.csv"
 # Table 8 of Sen et al. (2022): JM_mc against these.
@@ -36,7 +36,9 @@ def study(tmp_path_factory):
         {"name": name, "label": label}
         for name, label in zip(["sfs", "mi", "su", "cs"], HOSTILE[2:], strict=True)
     ]
-    folds = fsbench.run({"datasets": datasets, "selectors": selectors, "k": [2, 4], "cv": 5}, folder)
+    with pytest.MonkeyPatch.context() as patch:
+        skip_figures(patch)
+        folds = fsbench.run({"datasets": datasets, "selectors": selectors, "k": [2, 4], "cv": 5}, folder)
     return folder, folds
 
 

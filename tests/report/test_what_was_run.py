@@ -94,8 +94,7 @@ def test_each_variant_and_plug_in_is_described_by_what_it_ran_with(run):
         assert f"crossover = {crossover}, mutation = {mutation}" in text
 
 
-def test_another_reports_table_joins_a_study_and_a_shared_method_is_ranked_once(run, cli, monkeypatch):
-    monkeypatch.setattr(write, "draw_figures", lambda *_: ([], {}))
+def test_another_reports_table_joins_a_study_and_a_shared_method_is_ranked_once(run, cli):
     write.write_report(run(planted(), ["ig", "variance"], out="a"), Path("a"))
     run(planted(), ["ig", "anova"], out="b")
     assert cli("report", "b", "--scores", "a/tables/accuracy.csv").exit_code == 0

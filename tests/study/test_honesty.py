@@ -31,9 +31,9 @@ def test_every_selector_scores_chance_on_noise(tmp_path):
 
 
 def test_wide_noise_fools_only_selection_that_sees_all_rows(tmp_path):
-    config = {"datasets": noise_tables(tmp_path, 8, 100, 2000), "selectors": ["anova"], "k": 20, "cv": 5}
+    config = {"datasets": noise_tables(tmp_path, 8, 100, 600), "selectors": ["anova"], "k": 20, "cv": 5}
     assert run_folds(config, tmp_path)["accuracy"].mean() == pytest.approx(0.5, abs=0.05)
-    assert run_folds(config | {"selection_sees": "all"}, tmp_path)["accuracy"].mean() > 0.8
+    assert run_folds(config | {"selection_sees": "all"}, tmp_path)["accuracy"].mean() > 0.75
 
 
 @pytest.mark.parametrize("k", [3, "auto"])

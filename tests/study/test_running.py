@@ -18,7 +18,6 @@ from tests.studies import (
     quick_entries,
     run_folds,
     saved,
-    start_fsbench,
     without_times,
     written,
 )
@@ -102,10 +101,11 @@ def test_workers_hash_seed_and_order_do_not_matter(tmp_path):
     config = SMALL | {"datasets": ["sklearn:wine"], "selectors": quick_entries(), "k": [2, 3]}
     expected = run_folds(config, tmp_path / "one", jobs=1)
     path = written(config | {"selectors": quick_entries()[::-1], "k": [3, 2]}, tmp_path / "c.yaml")
-    process = start_fsbench(
-        "run", path, "--jobs", 4, "--out", tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"}
+    code = "import sys; from tests.studies import run_folds; run_folds(*sys.argv[1:], jobs=4)"
+    settings = os.environ | {"PYTHONHASHSEED": "7"}
+    subprocess.run(
+        [sys.executable, "-c", code, path, tmp_path], cwd=Path(__file__).parents[2], env=settings, check=True
     )
-    assert "Error" not in process.communicate()[1]
     assert without_times(folds_frame(read_study([tmp_path]))).equals(without_times(expected))
 
 
