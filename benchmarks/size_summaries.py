@@ -13,7 +13,7 @@ _TITLES = {
     "recommended": "Recommended",
     "gain cut": "Gain cut",
     "cautious": "Cautious",
-    "released": "Revision 2",
+    "released": "Release 92b365c",
 }
 # All the columns overfit these tables so badly that any short list gains, which would flatter a mean loss.
 _OVERFITTED = ["lending-club", "parkinsons-telemonitoring"]
