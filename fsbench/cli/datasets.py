@@ -34,7 +34,7 @@ def list_datasets() -> None:
     for entry in catalogue().values():
         source = where_from(entry)
         rows.append(
-            [entry.name, entry.collection, entry.rows, entry.features, entry.classes or "regression", source]
+            [entry.name, entry.collection, entry.rows, entry.features, entry.classes or entry.task, source]
         )
     click.echo(
         tabulate(

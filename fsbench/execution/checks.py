@@ -135,7 +135,7 @@ def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:
     counts = zip(dataset.outcome.strata_names, np.bincount(dataset.strata), strict=False)
     if splitter.folds and (rare := [f'"{label}" ({n})' for label, n in counts if 0 < n < n_folds]):
         yield (
-            f"{_strata_word(dataset).capitalize()} with fewer rows than the {n_folds} folds are absent from "
+            f"{dataset.outcome.strata_plural.capitalize()} with fewer rows than the {n_folds} folds are absent from "
             f"some test folds: {', '.join(rare)}."
         )
     if splitter.train_rows and dataset.groups is not None:
@@ -155,10 +155,5 @@ def _time_warnings(dataset: Dataset, splitter: Splitter, n_folds: int) -> Iterat
     for train, test in splitter.splits(dataset, 0, 0):
         unseen.update(np.setdiff1d(dataset.strata[test], dataset.strata[train]))
     if late := [f'"{dataset.outcome.strata_names[code]}"' for code in sorted(unseen)]:
-        word = _strata_word(dataset)
+        word = dataset.outcome.strata_plural
         yield f"Some {word} are tested before any row of theirs is trained on: {listed(late, word)}."
-
-
-def _strata_word(dataset: Dataset) -> str:
-    """A survival target's strata are the rows with an event and the censored rows."""
-    return "classes" if dataset.classes else "outcomes"

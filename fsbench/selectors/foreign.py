@@ -65,7 +65,7 @@ class Foreign(BaseSelector):
         if rows.weights is not None:
             arguments["sample_weight"] = rows.weights.copy()
         X = rows.columns.T.tocsr(copy=True) if rows.is_sparse else rows.columns.T.copy()
-        return function(X, rows.y.copy() if rows.events is None else rows.outcome.for_users(), **arguments)
+        return function(X, rows.outcome.for_plugins(), **arguments)
 
     def _fitted(self, problem: Problem, **settings: Any) -> Any:
         from sklearn.base import clone

@@ -26,6 +26,7 @@ class Target(ABC):
     smooth_metric: ClassVar[str | None]
     default_model: ClassVar[str | None] = None  # of a study; None leaves the choice to the table's shape
     stratified_by: ClassVar[str | None] = None  # what folds share out evenly, in a word or two
+    strata_plural: ClassVar[str] = "classes"  # what messages call the strata
 
     y: np.ndarray
     weights: np.ndarray | None
@@ -62,6 +63,10 @@ class Target(ABC):
     def for_users(self) -> np.ndarray:
         """`y` in the form that scikit-learn's estimators and scorers take."""
         return self.y
+
+    def for_plugins(self) -> np.ndarray:
+        """A copy of `y` for a user's selector, which gets classes as codes from 0."""
+        return self.y.copy()
 
     def perfect_output(self) -> tuple[np.ndarray, np.ndarray]:
         """The output of a model that is right about every one of these rows."""

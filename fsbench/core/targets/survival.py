@@ -21,6 +21,7 @@ class SurvivalTarget(Target):
     description, plural = "times to an event", "survival targets"
     default_metric = deployed_metric = smooth_metric = "c_index"
     stratified_by = "event"
+    strata_plural = "outcomes"  # the rows with an event, and the censored rows
 
     events: np.ndarray
 
@@ -49,6 +50,9 @@ class SurvivalTarget(Target):
         outcomes = np.empty(len(self.y), [("event", bool), ("time", float)])
         outcomes["event"], outcomes["time"] = self.events, self.y
         return outcomes
+
+    def for_plugins(self) -> np.ndarray:
+        return self.for_users()
 
     def perfect_output(self) -> tuple[np.ndarray, np.ndarray]:
         return -self.y.argsort().argsort() / len(self.y), np.empty((len(self.y), 0))
