@@ -134,8 +134,9 @@ def _fold_warnings(dataset: Dataset, splitter: Splitter) -> Iterator[str]:
         yield f"The table has only {n_folds} {units}, so it gets {n_folds} folds, not {splitter.folds}."
     counts = zip(dataset.outcome.strata_names, np.bincount(dataset.strata), strict=False)
     if splitter.folds and (rare := [f'"{label}" ({n})' for label, n in counts if 0 < n < n_folds]):
+        strata = dataset.outcome.strata_plural.capitalize()
         yield (
-            f"{dataset.outcome.strata_plural.capitalize()} with fewer rows than the {n_folds} folds are absent from "
+            f"{strata} with fewer rows than the {n_folds} folds are absent from "
             f"some test folds: {', '.join(rare)}."
         )
     if splitter.train_rows and dataset.groups is not None:
