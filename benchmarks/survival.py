@@ -33,26 +33,21 @@ from fsbench.data.spec import DataSpec
 from fsbench.models.registry import make_model
 from fsbench.models.score import score
 
-# These were fixed before any result was seen, and no default was developed on them.
+# These were fixed before any result was seen. A first run on them showed a flaw in the method, which was then
+# mended on the development tables.
 TABLES = (
     *("GBSG2", "rott2", "whas500", "actg", "colon", "prostate", "smarto", "wpbc", "nki70", "dataOvarian1"),
     *("NSBCD", "MCLcleaned", "DBCD", "DLBCL"),
 )
-# Defaults are developed on these. Name them after `lasso` and `select` to try out a change.
+# Chosen and run once, after the method was final
+FURTHER_TABLES = (
+    *("Melanoma", "follic", "rdata", "vlbw", "retinopathy", "dataDIVAT2", "Bergamaschi"),
+    *("gse1992", "gse4335"),
+)
+# Defaults are developed on these, among others. Name them after `lasso` and `select` to try out a change.
 DEVELOPMENT_TABLES = (
-    *(
-        "veteran",
-        "pbc",
-        "cancer",
-        "hepatoCellular",
-        "ova",
-        "cost",
-        "uis",
-        "phpl04K8a",
-        "vdv",
-        "AML_Bull",
-        "chop",
-    ),
+    *("veteran", "pbc", "cancer", "hepatoCellular", "ova", "cost", "uis", "phpl04K8a"),
+    *("vdv", "AML_Bull", "chop"),
     *("grace", "TRACE", "LeukSurv", "nwtco", "Framingham", "Aids2", "flchain", "acath", "rhc", "support2"),
 )
 PUBLISHED = Path(__file__).parents[1] / "results" / "published"
@@ -131,7 +126,7 @@ def _ridge_cox(train: pd.DataFrame, test: pd.DataFrame) -> float:
 
 
 def compare(method: str, run: Callable[..., dict[str, object]], *names: str) -> None:
-    for name in names or TABLES:
+    for name in names or (*TABLES, *FURTHER_TABLES):
         table = public_table(name)
         shape = {"rows": len(table), "events": table["event"].sum(), "columns": table.shape[1] - 2}
         for fold, (train, test) in enumerate(_folds(table, 3)):
@@ -142,9 +137,14 @@ def compare(method: str, run: Callable[..., dict[str, object]], *names: str) -> 
 
 
 def summary() -> None:
+    _summarise(TABLES, "survival-lasso.csv")
+    _summarise(FURTHER_TABLES, "survival-lasso-further.csv")
+
+
+def _summarise(tables: tuple[str, ...], file_name: str) -> None:
     folds = pd.read_csv(PUBLISHED / "survival-folds.csv")
     means = folds.drop(columns="fold").groupby(["method", "table"]).mean()
-    ours, lasso = (means.loc[method].loc[list(TABLES)] for method in ("select", "lasso"))
+    ours, lasso = (means.loc[method].loc[list(tables)] for method in ("select", "lasso"))
     gains = ours["c_index"] - lasso["c_index"]
     scores = {
         "C of `select`": ours["c_index"],
@@ -161,7 +161,7 @@ def summary() -> None:
     shown["Difference"] = figures["Difference"].map("{:+.3f}".format)
     shown.loc["Mean", "Difference"] += f" ± {gains.sem():.3f}"
     shown = shown.join(figures[list(sizes)].map("{:.1f}".format))
-    shown.to_csv(PUBLISHED / "survival-lasso.csv", index_label="Table")
+    shown.to_csv(PUBLISHED / file_name, index_label="Table")
     print(shown.to_string())
 
 

@@ -36,20 +36,6 @@ class LassoFit(NamedTuple):
     gradients: np.ndarray  # the loss's largest absolute gradient, over the penalty; a feature enters at 1
 
 
-def lasso_order(rows: Dataset, most: int = 50) -> np.ndarray:
-    """All features, in the order in which they enter the lasso path. `rows` has no missing values.
-
-    The path is followed until `most` features are in the model. The other features, and any that left the
-    model again, follow in the order of how near they are to entering.
-    """
-    entered = np.zeros(rows.n_features)
-    for fit in lasso_path(rows, most):
-        is_new = (entered == 0) & (fit.sizes > 0)
-        # Of those that enter in one step, the larger coefficient most likely entered first.
-        entered[is_new] = fit.penalty * (1 + (1 - _PENALTY_RATIO) * np.tanh(fit.sizes[is_new]))
-    return np.lexsort((-fit.gradients, -entered * (fit.sizes > 0), rows.constant))
-
-
 def lasso_path(
     rows: Dataset, most: int | None = None, last_penalty: float | None = None, tolerance: float = 1e-6
 ) -> Iterator[LassoFit]:

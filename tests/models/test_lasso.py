@@ -9,7 +9,9 @@ from sklearn.linear_model import Lasso, lars_path
 from sklearn.preprocessing import scale
 
 from fsbench.core import column_entries
-from fsbench.models.lasso import lasso_order, lasso_path
+from fsbench.models.lasso import lasso_path
+from fsbench.selectors.auto.paths import lasso_order
+from fsbench.selectors.problem import Problem
 from tests.tables import as_dataset
 
 RANDOM = np.random.default_rng(0)
@@ -30,7 +32,7 @@ def test_least_squares_equals_scikit_learn_on_repeated_rows(sparse, monkeypatch)
 
 
 def test_the_order_is_that_of_least_angle_regression():
-    order = lasso_order(as_dataset(X, Y, numeric=True))
+    order = lasso_order(Problem.of(as_dataset(X, Y, numeric=True)))
     assert order[:4].tolist() == lars_path(scale(X), scale(Y), method="lasso")[1][:4]
     assert sorted(order) == list(range(12))
 
@@ -46,4 +48,4 @@ def test_logistic_fits_meet_the_optimality_conditions(cuts):
 def test_constant_columns_come_last_and_a_constant_target_is_no_error():
     values = np.c_[np.full(200, 0.1), X]
     for y in (Y, 0 * Y):
-        assert lasso_order(as_dataset(values, y, numeric=True))[-1] == 0
+        assert lasso_order(Problem.of(as_dataset(values, y, numeric=True)))[-1] == 0

@@ -56,14 +56,16 @@ def test_a_small_size_that_the_rows_cannot_vouch_for_is_passed_over():
 
 
 def test_noise_is_kept_only_if_it_gains_over_a_standard_error_or_the_list_is_cautious():
-    def shortest(means, leaves_only_noise, share=0.025):
-        noisy = rule(means, [0.3, 0.3, 1e-6], everything=1)  # the standard errors are 0.056
+    def shortest(means, leaves_only_noise, share=0.025, spread=0.3):
+        noisy = rule(means, [spread, spread, 1e-6], everything=1)  # a spread of 0.3 is an error of 0.056
         return replace(noisy, leaves_only_noise=np.array(leaves_only_noise)).shortest(share)
 
     assert shortest([0.5, 0.96, 1], [False, False, False]) == 2
     assert shortest([0.96, 0.96, 1], [False, True, False]) == 1
     assert shortest([0.5, 0.9, 1], [True, True, False]) == 2
     assert shortest([0.5, 0.96, 1], [True, True, False], share=0.004) == 2
+    # However large the error, no more than a tenth of the gain is given up.
+    assert shortest([0.85, 0.92, 1], [True, True, False], spread=2) == 1
 
 
 def test_columns_look_like_noise_unless_one_is_strong_or_many_are_weak():

@@ -62,14 +62,16 @@ def rank_columns(problem: Problem, paths: tuple[str, ...], progress: OnProgress)
 
 
 def lasso_order(problem: Problem) -> np.ndarray:
-    """The candidates by their absolute standardised coefficient, summed along the lasso path.
+    """The candidates by their share of the absolute standardised coefficients, summed along the lasso path.
 
+    Each fit counts in proportion to its penalty. Otherwise the end of the path, which overfits, would decide.
     A nominal column is scaled as in the group lasso, or many levels of noise would add up to a high rank.
     """
     rows = problem.imputed_rows
     fits = list(lasso_path(rows, most=min(_MOST_LASSO_COLUMNS, rows.n_rows)))
     freedom = np.clip(rows.n_levels - 1, 1, MOST_INDICATORS)
-    areas = np.sum([fit.sizes for fit in fits], axis=0) / np.sqrt(freedom)
+    weighted_shares = [fit.penalty * fit.sizes / (fit.sizes.sum() or 1) for fit in fits]
+    areas = np.sum(weighted_shares, axis=0) / np.sqrt(freedom)
     return np.lexsort((tie_order(problem, "seeded"), -fits[-1].gradients, -areas, rows.constant))
 
 
