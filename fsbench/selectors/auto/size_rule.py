@@ -72,8 +72,8 @@ class SizeRule:
 
         The rows must also rule out a loss of twice the margin. Otherwise a short table's noisy curve would
         come within the margin at some small size by chance. Noise gets no such benefit of the doubt: except
-        for a cautious list, a subset that leaves out only noise need only be within one standard error and
-        four margins of the best, or score as well as another such subset that is.
+        for a cautious list, a subset that leaves out only noise need only be within one standard error of
+        the best, or score as well as another such subset that is. Even so it may not lose over four margins.
         """
         return int(self._shortest(self.scores.mean(axis=1), share))
 
@@ -97,10 +97,9 @@ class SizeRule:
         errors = self._errors_of_differences[means.argmax(axis=-1)]
         is_enough = (losses <= margin) & (losses + _ONE_SIDED_95 * errors <= _MARGINS_TO_RULE_OUT * margin)
         if share > Margins().cautious:
-            is_within_error = self.leaves_only_noise & (
-                losses <= np.minimum(errors, _MARGINS_OF_NOISE * margin)
-            )
+            is_within_error = self.leaves_only_noise & (losses <= errors)
             allowed_loss = np.where(is_within_error, losses, -np.inf).max(axis=-1, keepdims=True)
+            allowed_loss = np.minimum(allowed_loss, _MARGINS_OF_NOISE * margin)
             is_enough |= self.leaves_only_noise & (losses <= allowed_loss)
         return np.where(is_enough, self.sizes, np.inf).argmin(axis=-1)
 
