@@ -66,7 +66,8 @@ def _save(name: str, row: dict[str, object], keys: list[str]) -> None:
 def public_table(name: str) -> pd.DataFrame:
     from SurvSet.data import SurvLoader
 
-    return SurvLoader().load_dataset(name)["df"].drop(columns="pid")
+    table = SurvLoader().load_dataset(name)["df"].drop(columns="pid")
+    return table.assign(event=(table["event"] == 1).astype(int))  # competing causes count as censored
 
 
 def as_dataset(table: pd.DataFrame) -> Dataset:
