@@ -11,7 +11,7 @@ from fsbench.errors import InputError
 from fsbench.names import match_name, suggest
 
 _FOLDER = Path(__file__).parent
-NAMES = ("quick", "jm2022", "wide")
+NAMES = ("quick", "jm2022", "modern", "wide")
 
 
 @dataclass(frozen=True)
