@@ -26,7 +26,7 @@ import fsbench
 
 _ROOT = Path(__file__).parents[1]
 _FEWEST_ROWS, _MOST_ROWS = 2000, 3000
-_NOISE_TABLES = 20
+_NOISE_TABLES = 40
 
 
 def _publish(part: str, rows: list[dict[str, Any]]) -> None:

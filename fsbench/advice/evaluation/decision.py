@@ -15,7 +15,8 @@ from fsbench.selectors.univariate_tests import independence_p_values
 
 # In multiples of the margin, which is the loss that the default list may have
 _LOSS_THAT_MATTERS, _LOSS_TO_RULE_OUT = 2, 4
-_FAMILY_ERROR = 0.01  # the chance that any column of pure noise passes the test of single columns
+# When the list shows no signal, three further tests look for one. At 5% each, noise would often pass.
+SECOND_OPINION_LEVEL = 0.01
 
 
 def negligible_loss(setup: Setup, everything: CrossValidated) -> float:
@@ -24,16 +25,20 @@ def negligible_loss(setup: Setup, everything: CrossValidated) -> float:
     return size_rule.margin(setup.lead, whole, chance)
 
 
-def shows_signal(setup: Setup, scores: CrossValidated) -> bool:
+def shows_signal(setup: Setup, scores: CrossValidated, level: float = 0.05) -> bool:
     """Whether the predictions are significantly better than chance."""
+
+    def is_significant(gain: ScoreGain) -> bool:
+        return gain.is_positive and (gain.p or 0) <= level
+
     by_folds = scores.rows.mean_gain(ranking_skill(scores))
-    if by_folds.is_positive:
+    if is_significant(by_folds):
         return True
     # Within one site or period there may be little to order, and a single split has no variance.
     rows, outcome = setup.rows, setup.dataset.outcome
     if by_folds.freedom and outcome.smooth_metric not in rows.pooled:
         return False
-    return scores.gain(rows.baseline, make_metric(outcome.deployed_metric)).is_positive
+    return is_significant(scores.gain(rows.baseline, make_metric(outcome.deployed_metric)))
 
 
 def related_columns(dataset: Dataset) -> np.ndarray:
@@ -44,7 +49,7 @@ def related_columns(dataset: Dataset) -> np.ndarray:
         dataset = dataset.take(np.unique(dataset.groups, return_index=True)[1])
     p_values = independence_p_values(dataset)
     order = np.argsort(p_values, kind="stable")
-    return order[p_values[order] < _FAMILY_ERROR / dataset.n_features]
+    return order[p_values[order] < SECOND_OPINION_LEVEL / dataset.n_features]
 
 
 def metric_scores(

@@ -152,11 +152,12 @@ def _cautious(trial: Trial, recommended: Subset) -> Subset:
 def _signal(trial: Trial) -> dict[str, Any]:
     """Whether the list predicts; and if not, whether anything simpler finds what the model missed."""
     setup, dataset = trial.setup, trial.setup.dataset
-    all_show_signal = decision.shows_signal(setup, trial.everything.scores)
     if trial.q_values is not None:
         found = len(trial.chosen.features) > len(dataset.kept)
     else:
         found = decision.shows_signal(setup, trial.chosen.scores)
+    level = 0.05 if found else decision.SECOND_OPINION_LEVEL
+    all_show_signal = decision.shows_signal(setup, trial.everything.scores, level)
     if found or setup.rows.are_too_few:
         return {"found": found, "all_show_signal": all_show_signal}
     related = decision.related_columns(dataset)
@@ -175,7 +176,7 @@ def _linear_shows_signal(trial: Trial) -> bool:
     question = replace(setup.question, jobs=1)
     linear = replace(setup, question=question, model_recipe=model_recipe(Linear.name))
     (everything,) = cross_validate(linear, [(trial.everything.features, trial.everything.subsets)], 0)
-    return decision.shows_signal(linear, everything.scores)
+    return decision.shows_signal(linear, everything.scores, decision.SECOND_OPINION_LEVEL)
 
 
 def _without_suspects(trial: Trial) -> WithoutSuspects | None:
