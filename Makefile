@@ -14,15 +14,17 @@ $(VENV)/.installed: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.installed-dev: $(VENV)/.installed
+$(VENV)/.installed-dev: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[dask,dev,docs]'
-	touch $@
+	touch $(VENV)/.installed $@
 
 demo: install
 	$(RUN) configs/demo.yaml
 
+# There is a test process per core, so further threads would only wait for each other.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist worksteal
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

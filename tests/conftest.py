@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,6 +9,9 @@ from click.testing import CliRunner
 from fsbench.cli import main
 from tests.browser import DESKTOP, drawn
 from tests.studies import skip_figures
+
+# With so many libraries loaded, frequent garbage collection slows the tests and numba's compiler.
+gc.set_threshold(100_000)
 
 # Resolved once, so that tests can change folder.
 REAL_DATA = [
