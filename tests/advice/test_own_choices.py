@@ -187,5 +187,5 @@ def test_a_model_and_metric_that_exist_only_in_this_process_reach_the_workers():
 
     X, y = loans(150)
     options = {"model": LocalLogistic(), "metric": lambda truth, prob: np.mean((truth - prob) ** 2), "cv": 2}
-    alone, shared = (fsbench.select(X.iloc[:, :4], y, max_k=2, jobs=jobs, **options) for jobs in (1, 2))
+    alone, shared = (fsbench.select(X.iloc[:, :3], y, jobs=jobs, **options) for jobs in (1, 2))
     assert (shared.features, shared.estimate) == (alone.features, alone.estimate)

@@ -23,7 +23,7 @@ def noise_tables(folder, count, rows, columns):
 
 
 def test_every_selector_scores_chance_on_noise(tmp_path):
-    config = {"datasets": noise_tables(tmp_path, 15, 120, 16), "selectors": quick_entries(), "k": 3, "cv": 3}
+    config = {"datasets": noise_tables(tmp_path, 12, 150, 16), "selectors": quick_entries(), "k": 3, "cv": 3}
     folds = run_folds(config | {"inner_folds": 2}, tmp_path)
     means = folds.groupby("selector")["accuracy"].mean()
     assert set(folds["status"]) == {"ok"} and set(means.index) == set(NAMES)
