@@ -23,7 +23,7 @@ def noise_tables(folder, count, rows, columns):
 
 
 def test_every_selector_scores_chance_on_noise(tmp_path):
-    config = {"datasets": noise_tables(tmp_path, 12, 150, 16), "selectors": quick_entries(), "k": 3, "cv": 3}
+    config = {"datasets": noise_tables(tmp_path, 30, 60, 16), "selectors": quick_entries(), "k": 3, "cv": 3}
     folds = run_folds(config | {"inner_folds": 2}, tmp_path)
     means = folds.groupby("selector")["accuracy"].mean()
     assert set(folds["status"]) == {"ok"} and set(means.index) == set(NAMES)
@@ -31,9 +31,9 @@ def test_every_selector_scores_chance_on_noise(tmp_path):
 
 
 def test_wide_noise_fools_only_selection_that_sees_all_rows(tmp_path):
-    config = {"datasets": noise_tables(tmp_path, 8, 100, 600), "selectors": ["anova"], "k": 20, "cv": 5}
+    config = {"datasets": noise_tables(tmp_path, 8, 100, 2000), "selectors": ["anova"], "k": 20, "cv": 5}
     assert run_folds(config, tmp_path)["accuracy"].mean() == pytest.approx(0.5, abs=0.05)
-    assert run_folds(config | {"selection_sees": "all"}, tmp_path)["accuracy"].mean() > 0.75
+    assert run_folds(config | {"selection_sees": "all"}, tmp_path)["accuracy"].mean() > 0.8
 
 
 @pytest.mark.parametrize("k", [3, "auto"])
