@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-from scipy.stats import wilcoxon
+
+from fsbench.stats.significance import wilcoxon
 
 _OUT = Path(__file__).parents[1] / "results" / "published" / "fronts.csv"
 
@@ -23,7 +24,7 @@ def summary(report: Path) -> pd.DataFrame:
     table.loc["Mean"] = means.mean().map("{:.3f}".format)
     table.loc["Mean rank"] = means.rank(axis=1, ascending=False).mean().map("{:.2f}".format)
     table.loc["Wilcoxon's p against `pareto`"] = {
-        rival: f"{wilcoxon(means['pareto'], means[rival]).pvalue:.2f}"
+        rival: f"{wilcoxon((means['pareto'] - means[rival]).to_numpy()).p:.2f}"
         for rival in means.columns.drop("pareto")
     }
     table.loc["Mean on training rows"] = training.map("{:.3f}".format)
